@@ -13,6 +13,12 @@ static inline json_t *text_to_json(const char *text)
 	return json_string(valid);
 }
 
+/* An object's string; NULL if it has none of that name. */
+static inline const char *member_text(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
 /* An array, which for NULL is empty. */
 static inline json_t *texts_to_json(const GPtrArray *texts)
 {

@@ -1,7 +1,7 @@
 /* Small jobs on strings and GLib's containers that nearly every folder has. */
 #pragma once
 
-#include <glib.h>
+#include "events/base/each.h"
 
 /* In a function like printf(): what its format and arguments make. Free with g_free(). */
 #define FORMATTED(format)                                                                          \
@@ -19,6 +19,9 @@
 
 /* Adds a string to a GPtrArray that owns them. */
 #define texts_add(texts, ...) g_ptr_array_add(texts, g_strdup_printf(__VA_ARGS__))
+
+/* A new struct, given as in an initialiser. Free with g_free(). */
+#define new_of(type, ...) ((type *)g_memdup2(&(type){__VA_ARGS__}, sizeof(type)))
 
 /* A table that owns its keys, which are strings. The function frees a value, and may be NULL. */
 #define map_new(free_value)                                                                        \
@@ -43,3 +46,8 @@ static inline const char *text_after(const char *text, const char *prefix)
 
 /* Negative, 0 or positive, as a function for sorting returns it. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline int doubles_ascending(const void *a, const void *b)
+{
+	return ORDER(*(const double *)a, *(const double *)b);
+}
