@@ -26,8 +26,8 @@ GPtrArray *results_load(char *const *paths, GError **);
 
 /* Writes it as JSON; with_path adds "path", as --json does. */
 bool result_write(const struct result *, FILE *, bool with_path, GError **);
-/* The weights by name; null if nothing fits. */
 json_t *point_to_json(const struct result_point *);
+/* The weights by name; null if nothing fits. */
 json_t *fit_to_json(const struct fit *);
 
 /* Makes OUT/results and checks that it can be written, so that a run fails before it measures. */

@@ -59,17 +59,11 @@ static json_t *shares_to_json(const GArray *shares)
 	return object;
 }
 
-json_t *point_to_json(const struct result_point *point)
+/* All but its amounts. */
+static json_t *setting_to_json(const struct result_point *point)
 {
-	json_t *object = json_object(), *expected = json_object(), *once = json_object();
+	json_t *object = json_object();
 
-	for_each_quantity (q) {
-		if (!range_is_unknown(point->expected[q]))
-			json_object_set_new(expected, quantity_name(q),
-			                    range_to_json(point->expected[q]));
-		if (!range_is_zero(point->once[q]))
-			json_object_set_new(once, quantity_name(q), range_to_json(point->once[q]));
-	}
 	set_text(object, "kernel", point->kernel);
 	json_object_set(object, "params", point->params);
 	set_text(object, "geometry", point->geometry);
@@ -84,8 +78,6 @@ json_t *point_to_json(const struct result_point *point)
 		json_object_set_new(object, "doubted", json_boolean(point->doubted));
 	}
 	set_flag(object, "doubted", point->doubted);
-	json_object_set_new(object, "expected", expected);
-	json_object_set_new(object, "once", once);
 	return object;
 }
 
@@ -191,13 +183,51 @@ static int append_piece(const char *piece, size_t size, void *line)
 	return 0;
 }
 
-/* Without the closing brace, so that more members can follow. Releases the object. */
-static void append_open_object(GString *line, json_t *object)
+/* Without braces, so that more members can follow. Releases the object. */
+static void append_members(GString *line, json_t *object)
 {
-	g_string_append_c(line, '{');
 	json_dump_callback(object, append_piece, line,
 	                   JSON_COMPACT | JSON_EMBED | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
 	json_decref(object);
+}
+
+/* As ranges_to_json(). Nearly all are 0, and Jansson would spend a fiftieth of a short run on them.
+ */
+static void append_amounts(GString *line, const struct range *amounts, bool (*omit)(struct range))
+{
+	const gsize start = line->len;
+
+	for_each_quantity (q) {
+		if (omit(amounts[q]))
+			continue;
+		if (line->len > start)
+			g_string_append_c(line, ',');
+		if (q < QUANTITY_BUILT_IN && range_is_zero(amounts[q])) {
+			g_string_append_c(line, '"');
+			g_string_append(line, quantity_name(q));
+			g_string_append(line, "\":0");
+		} else {
+			append_members(line, json_pack("{so}", quantity_name(q),
+			                               range_to_json(amounts[q])));
+		}
+	}
+}
+
+static void append_point(GString *line, const struct result_point *point)
+{
+	append_members(g_string_append_c(line, '{'), setting_to_json(point));
+	append_amounts(g_string_append(line, ",\"expected\":{"), point->expected, range_is_unknown);
+	append_amounts(g_string_append(line, "},\"once\":{"), point->once, range_is_zero);
+	g_string_append(line, "}}");
+}
+
+json_t *point_to_json(const struct result_point *point)
+{
+	json_t *object = setting_to_json(point);
+
+	json_object_set_new(object, "expected", ranges_to_json(point->expected, range_is_unknown));
+	json_object_set_new(object, "once", ranges_to_json(point->once, range_is_zero));
+	return object;
 }
 
 static void append_number(GString *line, const char *before, double value)
@@ -229,7 +259,7 @@ static void append_event(GString *line, const struct result_event *event)
 {
 	struct reading_cursor at;
 
-	append_open_object(line, event_to_json(event));
+	append_members(g_string_append_c(line, '{'), event_to_json(event));
 	g_string_append(line, ",\"readings\":[");
 	for (readings_start(&event->readings, &at); readings_next(&at);) {
 		if (at.index > 0)
@@ -252,12 +282,11 @@ bool result_write(const struct result *result, FILE *file, bool with_path, GErro
 	g_autoptr(GString) line = g_string_new(NULL);
 	bool written = true;
 
-	append_open_object(line, run_to_json(result, with_path));
+	append_members(g_string_append_c(line, '{'), run_to_json(result, with_path));
 	g_string_append(line, ",\n\"points\":[");
 	for (guint i = 0; written && i < result->points->len; i++) {
 		g_string_append(line, i ? ",\n" : "\n");
-		append_open_object(line, point_to_json(result->points->pdata[i]));
-		g_string_append_c(line, '}');
+		append_point(line, result->points->pdata[i]);
 		written = flush(line, file);
 	}
 	g_string_append(line, "],\n\"events\":[");

@@ -143,15 +143,19 @@ bool weights_from_json(const json_t *object, struct range *weights, bool *named,
 	return true;
 }
 
-json_t *claim_to_json(const struct claim *claim)
+json_t *ranges_to_json(const struct range *ranges, bool (*omit)(struct range))
 {
 	json_t *json = json_object();
 
 	for_each_quantity (q)
-		if (!range_is_zero(claim->weights[q]))
-			json_object_set_new(json, quantity_name(q),
-			                    range_to_json(claim->weights[q]));
+		if (!omit(ranges[q]))
+			json_object_set_new(json, quantity_name(q), range_to_json(ranges[q]));
 	return json;
+}
+
+json_t *claim_to_json(const struct claim *claim)
+{
+	return ranges_to_json(claim->weights, range_is_zero);
 }
 
 const char *duration_name(enum duration duration)

@@ -35,6 +35,8 @@ json_t *range_to_json(struct range);
 /* Sets the weights that an object names, and marks them in named unless that is NULL. */
 bool weights_from_json(const json_t *object, struct range *weights, bool *named, GError **);
 
+/* One range for each quantity, by its name. */
+json_t *ranges_to_json(const struct range *, bool (*omit)(struct range));
 /* The weights that are not 0, by name. */
 json_t *claim_to_json(const struct claim *);
 /* "clock" or "stall"; NULL for a count. */

@@ -66,10 +66,11 @@ static void allow(const struct claim *claim, const bool *named, size_t class, bo
 	for (guint i = 0; i < rules()->len; i++) {
 		const struct rule *rule = &g_array_index(rules(), struct rule, i);
 
-		for (enum quantity about = 0; about < QUANTITY_BUILT_IN; about++) {
+		for (enum quantity about = 0; rule->classes[class] && about < QUANTITY_BUILT_IN;
+		     about++) {
 			struct range weight = claim->weights[about];
 
-			if (!rule->classes[class] || !rule->about[about] || !named[about] ||
+			if (!rule->about[about] || !named[about] ||
 			    (parts ? weight.hi > 0 : weight.lo < 0))
 				continue;
 			for (enum quantity q = 0; q < QUANTITY_BUILT_IN; q++) {
