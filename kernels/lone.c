@@ -187,6 +187,9 @@ static const struct default_points lone_points[] = {
 	{.params = "op=load bytes=16|64"},
 	{.params = "op=call blocks=1|2|4"},
 	{.params = "op=load|call neighbours=absent"},
+	{"op=load size=5K|6K|7K", .with = MODEL_FLUSH, .ladder = 16},
+	{"op=store size=5K|6K|7K", .with = MODEL_FLUSH, .ladder = 16},
+	{"op=call blocks=4 size=5K|6K|7K", .with = MODEL_FLUSH, .ladder = 16},
 	{0},
 };
 
@@ -206,6 +209,7 @@ const struct kernel kernel_lone = {
                    {"flush", "unused makes it the control", CHOICES("used", "unused")}},
 	.control = "flush=unused",
 	.points = lone_points,
+	.curve_side = SIDE_ANY,
 	.expect = lone_expect,
 	.prepare = lone_prepare,
 	.arm = lone_arm,

@@ -207,6 +207,9 @@ static const struct default_points walker_points[] = {
 	/* Conservation: it fits, so no line is filled twice. */
 	{.params = "size=L1I/2 start=cold"},
 	{.params = "size=4*L1I*FAR step=CODE_LINE*FAR start=cold"},
+	{"step=L1I/4 places=32|64|128 blocks=1", .without = MODEL_MIDDLE_CACHE, .ladder = 8},
+	{"step=L1I/8 places=32|64|128|256|512 blocks=1", .without = MODEL_MIDDLE_CACHE,
+         .ladder = 16},
 	{0},
 };
 

@@ -104,7 +104,8 @@ static void windows_grow_until_jitter_is_small(G_GNUC_UNUSED void **state)
 
 	/* By how much each reading of a lone miss is longer than the first ones. */
 	const char *growth = "| jq '.points as $p | [.events[0].readings[] | "
-			     "select($p[.point].kernel == \"lone\") | .n] | max / (.[:2] | max)'";
+			     "select($p[.point] | .kernel == \"lone\" and (.for_plot | not)) | .n] "
+			     "| max / (.[:2] | max)'";
 
 	assert_string_equal(
 		shell(ON "skylake" RUN "--claim none -e MEM_LOAD_RETIRED:L1_MISS %s", growth)->out,

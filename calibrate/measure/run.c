@@ -67,9 +67,8 @@ static bool add_default_points(const struct run *run, struct site *site, bool ba
 			continue;
 
 		size_t count = 0;
-		struct point *points = (wants_curve(run, (*kernel)->curve_side)
-		                                ? points_with_curve
-		                                : points_default)(*kernel, &site->target, &count);
+		struct point *points = points_for_plots(
+			*kernel, &site->target, wants_curve(run, (*kernel)->curve_side), &count);
 
 		if (!points && count)
 			return failure(error, "%s: out of memory", (*kernel)->name);

@@ -61,7 +61,7 @@ const char *omission_reason(enum omission omission)
 		[OMITTED_BENT] = "its short and long windows disagree",
 		[OMITTED_UNKNOWN] = "what it should read is not known",
 		[OMITTED_NO_FIT] = "there is no fit to compare it with",
-		[OMITTED_FOR_PLOT] = "it only fills in the footprint plot",
+		[OMITTED_FOR_PLOT] = "it is only read for the plots",
 	};
 
 	return reasons[omission];

@@ -24,6 +24,11 @@ struct param {
 struct default_points {
 	const char *params;
 	unsigned with, without; /* enum modelled: the targets that they are worth their time on */
+	/*
+	 * If set, they are only plotted, to spread the counts over decades: the first has a window
+	 * of so many units, and each other one of four times the last.
+	 */
+	uint64_t ladder;
 };
 
 /* The memory that a kernel reads, where that is its point. Only time tells these two apart. */
@@ -36,11 +41,9 @@ struct kernel {
 	const char *unit;                    /* what one unit of work is */
 	struct param params[PARAM_MAX];      /* ends at the first without a name */
 	const struct default_points *points; /* ends at the first without parameters */
-	/* Optional: the parameters of a footprint curve, which points_with_curve() gives its sizes.
-	 */
-	const char *curve;
-	enum side curve_side;
-	const char *control; /* the KEY=VALUE that turns an effect into its control */
+	const char *curve;    /* optional: the parameters of a footprint curve, but for its sizes */
+	enum side curve_side; /* whose misses its curve and its ladder show */
+	const char *control;  /* the KEY=VALUE that turns an effect into its control */
 	enum backing backing;
 	bool chain; /* with one load a unit and no store, each load waits for the one before */
 

@@ -11,7 +11,8 @@
 #include <string.h>
 
 enum {
-	PLAN_MAX = 96,
+	PLAN_MAX = 128,
+	SPARSE_LINES = 128,
 	/* No default point has more memory of its own. Past it, cold starts alone reach memory. */
 	PLAN_SIZE_MAX = 512 << 20,
 	/* Untouched memory takes only page tables. */
@@ -25,7 +26,7 @@ struct plan {
 	size_t count;
 	/* The point in the making. */
 	char words[PARAM_MAX][40];
-	uint64_t size, step;
+	uint64_t size, step, units;
 };
 
 /* A footprint that surely misses the cache. The last level is where a simulator's time goes. */
@@ -137,7 +138,7 @@ static void add_point(struct plan *plan, int word_count)
 	for (int i = 0; i < word_count; i++)
 		assignments[i] = plan->words[i];
 	/* An odd geometry can make a default point impossible; the others still run. */
-	if (!point_parse(point, plan->kernel, assignments, 0, plan->target, &why))
+	if (!point_parse(point, plan->kernel, assignments, plan->units, plan->target, &why))
 		point->left_out = why;
 	for (size_t i = 0; i < plan->count; i++)
 		if (memcmp(plan->points[i].params, point->params, sizeof point->params) == 0)
@@ -145,6 +146,7 @@ static void add_point(struct plan *plan, int word_count)
 	if (point->inapplicable)
 		return;
 	plan->count++;
+	plan->units *= 4;
 	if (point->role == PAIR_EFFECT)
 		plan->points[plan->count++] = point_control(point, plan->target);
 }
@@ -166,16 +168,27 @@ static void expand(struct plan *plan, const char *words, int index)
 			expand(plan, words + strspn(words, " "), index + 1);
 }
 
+static void add_rows(struct plan *plan, bool ladders)
+{
+	const unsigned has = plan->target->models;
+
+	for (const struct default_points *row = plan->kernel->points; plan->points && row->params;
+	     row++) {
+		plan->size = plan->step = 0;
+		plan->units = row->ladder;
+		if ((row->ladder > 0) == ladders && (has & row->with) == row->with &&
+		    !(has & row->without))
+			expand(plan, row->params, 0);
+	}
+	plan->units = 0;
+}
+
 struct point *points_default(const struct kernel *kernel, const struct target *target,
                              size_t *count)
 {
 	struct plan plan = {kernel, target, .points = calloc(PLAN_MAX, sizeof *plan.points)};
 
-	for (const struct default_points *row = kernel->points; plan.points && row->params; row++) {
-		plan.size = plan.step = 0;
-		if ((target->models & row->with) == row->with && !(target->models & row->without))
-			expand(&plan, row->params, 0);
-	}
+	add_rows(&plan, false);
 	if (plan.points && !plan.count && !target->geometry.l1d.size) {
 		add_point(&plan, 0);
 		because(&plan.points->left_out, "the cache sizes are not known; name a profile or "
@@ -190,35 +203,51 @@ static bool is_near(uint64_t size, const struct cache *cache)
 	return 2 * size > cache->size && size < 2 * cache->size;
 }
 
-struct point *points_with_curve(const struct kernel *kernel, const struct target *target,
-                                size_t *count)
+static void add_curve(struct plan *plan)
 {
-	struct plan plan = {.kernel = kernel, .target = target};
-	const struct geometry *geometry = &target->geometry;
-	const bool code = kernel->curve_side == SIDE_CODE;
-	const bool middle = models(target, MODEL_MIDDLE_CACHE) || !geometry->l3.size;
-	/* A simulator takes seconds to translate a megabyte of code. */
-	const uint64_t last = code && !models(target, MODEL_MIDDLE_CACHE)
-	                              ? 8 * geometry->l1i.size
-	                              : 2 * geometry_last_level(geometry)->size;
+	const struct geometry *geometry = &plan->target->geometry;
+	const bool code = plan->kernel->curve_side == SIDE_CODE;
+	const bool real = models(plan->target, MODEL_MIDDLE_CACHE),
+		   middle = real || !geometry->l3.size;
+	const uint64_t last = 2 * geometry_last_level(geometry)->size;
 
-	plan.points = points_default(kernel, target, &plan.count);
-
-	const size_t defaults = plan.count;
-
-	for (uint64_t octave = 1024; plan.points && kernel->curve && octave < 2 * last; octave *= 2)
+	for (uint64_t octave = 1024; octave < 2 * last; octave *= 2)
 		for (uint64_t quarters = 4; quarters < 8; quarters++) {
 			const uint64_t size = octave / 4 * quarters;
-			char words[64];
+			/*
+			 * A simulator takes seconds to translate a megabyte of code. A few lines, a
+			 * power of two apart, overflow their sets at the same footprints.
+			 */
+			const bool sparse = code && !real && size > 8 * geometry->l1i.size;
+			char words[96];
 
 			if (quarters > 4 &&
 			    !is_near(size, code ? &geometry->l1i : &geometry->l1d) &&
 			    (size > last || (!(middle && is_near(size, &geometry->l2)) &&
 			                     !is_near(size, &geometry->l3))))
 				continue;
-			snprintf(words, sizeof words, "size=%" PRIu64 " %s", size, kernel->curve);
-			expand(&plan, words, 0);
+			snprintf(words, sizeof words, "size=%" PRIu64 " %s", size,
+			         plan->kernel->curve);
+			if (sparse)
+				snprintf(words, sizeof words, "size=%" PRIu64 " step=%" PRIu64,
+				         size, octave / SPARSE_LINES);
+			expand(plan, words, 0);
 		}
+}
+
+struct point *points_for_plots(const struct kernel *kernel, const struct target *target,
+                               bool in_full, size_t *count)
+{
+	struct plan plan = {.kernel = kernel, .target = target};
+
+	plan.points = points_default(kernel, target, &plan.count);
+
+	const size_t defaults = plan.count;
+
+	if (in_full || !models(target, MODEL_MIDDLE_CACHE))
+		add_rows(&plan, true);
+	if (in_full && plan.points && kernel->curve)
+		add_curve(&plan);
 	for (size_t i = defaults; i < plan.count; i++)
 		plan.points[i].for_plot = true;
 	*count = plan.count;
