@@ -3,9 +3,9 @@
 #include "events/base/sysfs.h"
 #include "events/base/terminal.h"
 #include "events/base/text.h"
+#include "events/lists/files.h"
+#include "events/lists/perf.h"
 #include "events/names/generic.h"
-#include "events/names/list_files.h"
-#include "events/names/list_perf.h"
 
 #include <inttypes.h>
 #include <linux/perf_event.h>

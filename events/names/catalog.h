@@ -1,8 +1,8 @@
 /* The events of one kind of core: its profile's, the vendor's list's, libpfm4's and Linux's. */
 #pragma once
 
+#include "events/lists/list.h"
 #include "events/names/libpfm.h"
-#include "events/names/list.h"
 
 /* Who knows an event. Where several know its code, the first names it. */
 enum origin { ORIGIN_PROFILE, ORIGIN_FILE, ORIGIN_PERF, ORIGIN_LIBPFM, ORIGIN_SYSFS, ORIGIN_COUNT };

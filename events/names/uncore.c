@@ -2,7 +2,7 @@
 
 #include "events/base/lines.h"
 #include "events/base/sysfs.h"
-#include "events/names/format.h"
+#include "events/format.h"
 #include "events/names/generic.h"
 #include "events/uncore/boxes.h"
 

@@ -1,4 +1,4 @@
-#include "events/names/format.h"
+#include "events/format.h"
 
 #include "events/base/nearest.h"
 #include "events/base/sysfs.h"

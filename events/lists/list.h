@@ -1,7 +1,7 @@
 /* A vendor's list of one core's events, from a file or from perf. */
 #pragma once
 
-#include "events/names/format.h"
+#include "events/format.h"
 
 /* Whose list is wanted. */
 struct list_owner {

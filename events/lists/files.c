@@ -1,8 +1,8 @@
-#include "events/names/list_files.h"
+#include "events/lists/files.h"
 
 #include "events/base/text.h"
 #include "events/base/text_file.h"
-#include "events/names/list_json.h"
+#include "events/lists/json.h"
 
 #include <stdlib.h>
 

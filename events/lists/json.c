@@ -1,4 +1,4 @@
-#include "events/names/list_json.h"
+#include "events/lists/json.h"
 
 #include "events/base/json_shape.h"
 #include "events/base/text.h"

@@ -1,4 +1,4 @@
-#include "events/names/list.h"
+#include "events/lists/list.h"
 
 #include "events/base/text.h"
 

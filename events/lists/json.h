@@ -1,7 +1,7 @@
 /* One file of a vendor's list: Intel's perfmon, Linux's pmu-events or Arm's data. */
 #pragma once
 
-#include "events/names/list.h"
+#include "events/lists/list.h"
 
 /* Adds the owner's core events. A file without any, such as one of metrics, is no error. */
 bool list_read_json(struct list *, const char *path, const struct list_owner *, GError **);
