@@ -1,17 +1,12 @@
 #include "events/event.h"
 
-static struct claim *claim_copy(const struct claim *claim)
-{
-	return claim ? g_memdup2(claim, sizeof *claim) : NULL;
-}
+#include "events/base/text.h"
 
 struct event *event_new(char *name, const struct encoding *encoding,
                         const struct arch_event *documented)
 {
-	struct event *event = g_new0(struct event, 1);
+	struct event *event = new_of(struct event, .name = name, .source = &source_perf);
 
-	event->name = name;
-	event->source = &source_perf;
 	if (encoding)
 		event->terms[event->term_count++] =
 			(struct term){.weight = 1, .encoding = *encoding};
@@ -35,7 +30,7 @@ void event_document(struct event *event, const struct arch_event *documented)
 {
 	event->documented = documented;
 	g_free(event->claim);
-	event->claim = claim_copy(documented ? &documented->claim : NULL);
+	event->claim = documented ? g_memdup2(&documented->claim, sizeof *event->claim) : NULL;
 }
 
 void event_free(struct event *event)
@@ -51,25 +46,15 @@ void event_free(struct event *event)
 	g_free(event);
 }
 
-static void free_element(void *event)
-{
-	event_free(event);
-}
-
 GPtrArray *event_list_new(void)
 {
-	return g_ptr_array_new_with_free_func(free_element);
+	return g_ptr_array_new_with_free_func((GDestroyNotify)event_free);
 }
 
 void event_note(struct event *event, const char *format, ...)
 {
-	va_list arguments;
+	g_autofree char *sentence = FORMATTED(format), *before = event->note;
 
-	va_start(arguments, format);
-	g_autofree char *sentence = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-
-	g_autofree char *before = event->note;
 	if (before && strstr(before, sentence))
 		event->note = g_steal_pointer(&before);
 	else
@@ -178,7 +163,7 @@ void event_set_claim(struct event *event, const struct claim *claim)
 		g_free(event->claim);
 	else
 		event->set_aside = event->claim;
-	event->claim = claim_copy(claim);
+	event->claim = g_memdup2(claim, sizeof *claim);
 	event->own_claim = true;
 }
 

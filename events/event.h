@@ -48,6 +48,9 @@ struct event *event_new(char *name, const struct encoding *, const struct arch_e
 /* Of an event that is still as event_new() made it, but for what a list says of it. */
 struct event *event_copy(const struct event *);
 void event_free(struct event *);
+/* For g_autoptr(). */
+typedef struct event owned_event;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(owned_event, event_free)
 /* An array that owns its events. */
 GPtrArray *event_list_new(void);
 /* Holds it to that entry's claim, or with NULL to none. */

@@ -46,17 +46,15 @@ static void add_weights(struct claim *claim, int sign, const struct counter *cou
 static struct event *counter_event(const struct counter *counter)
 {
 	static struct arch_event entries[G_N_ELEMENTS(counters)];
-	static char *no_errata[1];
 	struct arch_event *entry = &entries[counter - counters];
 	bool simulated = g_str_has_prefix(counter->name, "sim::");
-	char *column = strrchr(counter->name, ':') + 1;
+	const char *column = strrchr(counter->name, ':') + 1;
 
 	*entry = (struct arch_event){
 		.name = column,
-		.meaning = (char *)counter->meaning,
+		.meaning = counter->meaning,
 		.document = simulated ? "Valgrind User Manual, Cachegrind" : "getrusage(2)",
 		.entry = simulated ? column : "ru_minflt and ru_majflt",
-		.errata = no_errata,
 	};
 	add_weights(&entry->claim, 1, counter);
 
@@ -117,8 +115,7 @@ static int required_sign(struct range weight)
 static bool covers(const struct claim *rest, const struct claim *wanted)
 {
 	for_each_quantity (q)
-		if (range_clamp(wanted->weights[q], 0) != 0 &&
-		    range_clamp(rest->weights[q], 0) != 0)
+		if (weight_is_required(wanted->weights[q]) && weight_is_required(rest->weights[q]))
 			return false;
 	return true;
 }
@@ -126,26 +123,21 @@ static bool covers(const struct claim *rest, const struct claim *wanted)
 /* The added ones first; NULL if there is none of those, or there are too many. */
 static struct event *sum_of_counters(const int *signs)
 {
-	struct event *sum = NULL;
+	g_autoptr(owned_event) sum = NULL;
 
 	for (int sign = 1; sign >= -1; sign -= 2)
 		for (size_t i = 0; i < G_N_ELEMENTS(counters); i++) {
 			if (signs[i] != sign)
 				continue;
-			if (!sum && sign > 0) {
-				sum = counter_event(&counters[i]);
-				continue;
-			}
 
-			struct event *term = counter_event(&counters[i]);
-			bool added = sum && event_add(sum, sign, term, NULL);
-			event_free(term);
-			if (!added) {
-				event_free(sum);
+			g_autoptr(owned_event) term = counter_event(&counters[i]);
+
+			if (!sum && sign > 0)
+				sum = g_steal_pointer(&term);
+			else if (!sum || !event_add(sum, sign, term, NULL))
 				return NULL;
-			}
 		}
-	return sum;
+	return g_steal_pointer(&sum);
 }
 
 struct event *stand_in_for(const struct event *event, const struct geometry *geometry)

@@ -297,10 +297,7 @@ const char *child_last_line(struct child *child)
 
 char *child_find(const char *program, const char *package, GError **error)
 {
-	char *path = g_find_program_in_path(program);
-
-	if (!path)
-		g_set_error(error, CALIBRATE_ERROR, 0,
-		            "%s: not found on PATH; install the package %s", program, package);
-	return path;
+	return g_find_program_in_path(program)
+	               ?: failure_null(error, "%s: not found on PATH; install the package %s",
+	                               program, package);
 }

@@ -68,3 +68,13 @@ bool json_check_shape(const json_t *object, const struct member *members, bool s
 			return failure(error, "\"%s\" is missing", members->key);
 	return true;
 }
+
+json_t *json_parse(const char *text, size_t length, size_t flags, const char *path, GError **error)
+{
+	json_error_t problem;
+	json_t *json = json_loadb(text, length, flags, &problem);
+
+	return json
+	               ?: failure_null(error, "%s: line %d, column %d: not valid JSON: %s", path,
+	                               problem.line, problem.column, problem.text);
+}

@@ -24,5 +24,5 @@ struct member {
 /* The members end at one without a key. If strict, the object may have no others. */
 bool json_check_shape(const json_t *object, const struct member *members, bool strict, GError **);
 
-/* Puts the place before the error that is set, and is false. */
-#define failure_at(error, ...) (g_prefix_error(error, __VA_ARGS__), false)
+/* With Jansson's flags. An error names the file, the line and the column. */
+json_t *json_parse(const char *text, size_t length, size_t flags, const char *path, GError **);

@@ -1,46 +1,23 @@
 #include "events/base/sysfs.h"
 
-#include <string.h>
+#include "events/base/text.h"
+#include "events/base/text_file.h"
 
 const char *sysfs_root = "";
 
-G_GNUC_PRINTF(1, 0) static char *rooted(const char *format, va_list arguments)
-{
-	g_autofree char *path = g_strdup_vprintf(format, arguments);
-
-	return g_strconcat(sysfs_root, path, NULL);
-}
-
 char *sysfs_read(const char *format, ...)
 {
-	va_list arguments;
+	g_autofree char *below = FORMATTED(format), *path = g_strconcat(sysfs_root, below, NULL);
 	char *text;
 
-	va_start(arguments, format);
-	g_autofree char *path = rooted(format, arguments);
-	va_end(arguments);
 	return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : NULL;
-}
-
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 GPtrArray *sysfs_list(const char *format, ...)
 {
-	va_list arguments;
+	g_autofree char *below = FORMATTED(format), *path = g_strconcat(sysfs_root, below, NULL);
 
-	va_start(arguments, format);
-	g_autofree char *path = rooted(format, arguments);
-	va_end(arguments);
-
-	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-	for (const char *name; folder && (name = g_dir_read_name(folder));)
-		g_ptr_array_add(names, g_strdup(name));
-	g_ptr_array_sort(names, compare_names);
-	return names;
+	return folder_names(path);
 }
 
 GPtrArray *sysfs_core_pmus(void)

@@ -10,11 +10,8 @@ struct table {
 
 struct table *table_new(int indent, const struct table_column *columns, guint count)
 {
-	struct table *table = g_new(struct table, 1);
-
-	*table = (struct table){indent, g_memdup2(columns, count * sizeof *columns), count,
-	                        g_ptr_array_new_with_free_func(g_free), 0};
-	return table;
+	return new_of(struct table, indent, g_memdup2(columns, count * sizeof *columns), count,
+	              texts_new(), 0);
 }
 
 void table_add(struct table *table, ...)

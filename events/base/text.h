@@ -17,7 +17,8 @@
 #define list_append(list, separator, ...)                                                          \
 	g_string_append_printf(g_string_append(list, (list)->len ? (separator) : ""), __VA_ARGS__)
 
-/* Adds a string to a GPtrArray that owns them. */
+/* A GPtrArray that owns its strings, and a new one for it. */
+#define texts_new() g_ptr_array_new_with_free_func(g_free)
 #define texts_add(texts, ...) g_ptr_array_add(texts, g_strdup_printf(__VA_ARGS__))
 
 /* A new struct, given as in an initialiser. Free with g_free(). */

@@ -1,5 +1,7 @@
 #include "events/base/text_file.h"
 
+#include "events/base/text.h"
+
 #include <errno.h>
 #include <stdint.h>
 #include <sys/stat.h>
@@ -51,9 +53,7 @@ bool text_file_open(struct text_file *file, const char *path, size_t limit, GErr
 	GFileInputStream *raw = g_file_read(location, NULL, error);
 
 	file->stream = raw ? decode(G_INPUT_STREAM(raw), error) : NULL;
-	if (!file->stream)
-		g_prefix_error(error, "%s: ", path);
-	return file->stream != NULL;
+	return file->stream || failure_at(error, "%s: ", path);
 }
 
 gssize text_file_next(struct text_file *file, char *buffer, size_t size, GError **error)
@@ -99,4 +99,20 @@ char *text_file_read(const char *path, size_t limit, size_t *length, GError **er
 	if (length)
 		*length = text->len;
 	return g_string_free(text, got < 0);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *folder_names(const char *path)
+{
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	GPtrArray *names = texts_new();
+
+	for (const char *name; folder && (name = g_dir_read_name(folder));)
+		g_ptr_array_add(names, g_strdup(name));
+	g_ptr_array_sort(names, compare_names);
+	return names;
 }

@@ -22,3 +22,6 @@ bool text_file_open(struct text_file *, const char *path, size_t limit, GError *
 /* Fills the buffer; fewer bytes than its size mean the end of the file, and -1 an error. */
 gssize text_file_next(struct text_file *, char *buffer, size_t size, GError **);
 void text_file_close(struct text_file *);
+
+/* The names in a folder, sorted; none if there is no such folder. */
+GPtrArray *folder_names(const char *path);

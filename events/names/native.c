@@ -44,7 +44,7 @@ struct catalog *native_catalog(struct vocabulary *vocabulary, const struct event
 
 static void add_lines(char *const *more, GPtrArray *lines)
 {
-	for (; *more; more++)
+	for (; more && *more; more++)
 		if (!g_ptr_array_find_with_equal_func(lines, *more, g_str_equal, NULL))
 			texts_add(lines, "%s", *more);
 }

@@ -30,17 +30,15 @@ static const struct known {
 static const struct arch_event *entry_of(const struct known *which)
 {
 	static struct arch_event entries[G_N_ELEMENTS(known)];
-	static char *no_errata[1];
 	struct arch_event *entry = &entries[which - known];
 
 	*entry = (struct arch_event){
-		.name = (char *)(which->name ?: which->terms),
+		.name = which->name ?: which->terms,
 		.meaning = !which->writes ? "Lines that the socket reads from memory."
 	                   : which->reads ? "Lines that the socket reads from or writes to memory."
 	                                  : "Lines that the socket writes to memory.",
-		.document = (char *)which->document,
-		.entry = (char *)which->terms,
-		.errata = no_errata,
+		.document = which->document,
+		.entry = which->terms,
 	};
 	entry->claim.weights[Q_MEMORY_READS] = range_exact(which->reads);
 	entry->claim.weights[Q_MEMORY_WRITES] = range_exact(which->writes);

@@ -1,6 +1,8 @@
 #include "events/profile/arch.h"
 
 #include "events/base/json_shape.h"
+#include "events/base/json_value.h"
+#include "events/base/text.h"
 #include "events/profile/geometry_json.h"
 #include "events/profile/resource.h"
 
@@ -8,12 +10,25 @@
 
 enum { FILE_MAX = 4 << 20, INCLUDE_MAX = 16, WORD_MAX = 64 };
 
+/* Some of the processors that a profile is of. */
+struct models {
+	const char *vendor;
+	const json_t *family; /* NULL for any */
+	struct range numbers;
+};
+
 struct profile {
 	struct arch arch; /* first, so that an arch leads back to its profile */
 	json_t *file;     /* as it is written */
 	json_t *facts;    /* the same over what it inherits, which leaves out the events */
+	GArray *models;
 	GPtrArray *events;
 };
+
+static struct profile *profile_of(const struct arch *arch)
+{
+	return (struct profile *)arch;
+}
 
 /* Lays the file over its includes: key by key, and in the geometry cache by cache. */
 static bool inherit(json_t *facts, const json_t *file, GError **error)
@@ -43,13 +58,7 @@ static bool inherit(json_t *facts, const json_t *file, GError **error)
 	return true;
 }
 
-/* A model is a number, or [first, last]. */
-static bool read_models(const json_t *json, struct range *models)
-{
-	return range_from_json(json, models, NULL) && models->lo >= 0 && isfinite(models->hi);
-}
-
-static bool check_cpu(const json_t *cpu, GError **error)
+static bool read_cpu(const json_t *cpu, GArray *all, GError **error)
 {
 	static const struct member members[] = {
 		{"vendor", SHAPE_TEXT, true},
@@ -57,17 +66,21 @@ static bool check_cpu(const json_t *cpu, GError **error)
 		{"models", SHAPE_ARRAY, true},
 		{0},
 	};
+	struct models models = {.vendor = member_text(cpu, "vendor"),
+	                        .family = json_object_get(cpu, "family")};
 	const json_t *model;
-	struct range models;
 	size_t index;
 
 	if (!json_check_shape(cpu, members, true, error))
 		return false;
-	json_array_foreach (json_object_get(cpu, "models"), index, model)
-		if (!read_models(model, &models))
+	json_array_foreach (json_object_get(cpu, "models"), index, model) {
+		if (!range_from_json(model, &models.numbers, NULL) || models.numbers.lo < 0 ||
+		    isinf(models.numbers.hi))
 			return failure(error,
 			               "models[%zu]: must be a decimal number or [first, last]",
 			               index);
+		g_array_append_val(all, models);
+	}
 	return true;
 }
 
@@ -86,7 +99,7 @@ static bool check_word(const char *key, const char *word, GError **error)
 
 static bool read_word(const json_t *object, const char *key, char **word, GError **error)
 {
-	*word = g_strdup(json_string_value(json_object_get(object, key)));
+	*word = g_strdup(member_text(object, key));
 	return !*word || check_word(key, *word, error);
 }
 
@@ -123,8 +136,7 @@ static bool read_identity(struct profile *profile, GError **error)
 		return failure(error, "year: must be from 0 to 9999");
 
 	arch->year = (unsigned)year;
-	arch->title =
-		g_strdup(json_string_value(json_object_get(profile->file, "title")) ?: arch->name);
+	arch->title = g_strdup(member_text(profile->file, "title") ?: arch->name);
 	if (!arch->pmus[0])
 		arch->pmus[0] = g_strdup(arch->name);
 	return true;
@@ -142,7 +154,7 @@ static enum mapping read_mapping(const json_t *json, uint64_t *config, const cha
 enum mapping arch_mapping(const struct arch *arch, const char *name, uint64_t *config,
                           const char **remark)
 {
-	const json_t *mappings = json_object_get(((const struct profile *)arch)->facts, "linux");
+	const json_t *mappings = json_object_get(profile_of(arch)->facts, "linux");
 
 	return read_mapping(json_object_get(mappings, name), config, remark);
 }
@@ -185,12 +197,13 @@ static bool read_profile(struct profile *profile, GError **error)
 	size_t index;
 
 	profile->facts = json_pack("{s{} s{}}", "geometry", "linux");
+	profile->models = g_array_new(false, false, sizeof(struct models));
 	if (!json_check_shape(profile->file, members, true, error) ||
 	    !inherit(profile->facts, profile->file, error) || !read_identity(profile, error) ||
 	    !check_mappings(json_object_get(profile->file, "linux"), error))
 		return false;
 	json_array_foreach (json_object_get(profile->facts, "cpus"), index, cpu)
-		if (!check_cpu(cpu, error))
+		if (!read_cpu(cpu, profile->models, error))
 			return failure_at(error, "cpus[%zu]: ", index);
 	return geometry_from_json(json_object_get(profile->facts, "geometry"),
 	                          &profile->arch.geometry, true, error) ||
@@ -219,10 +232,9 @@ const GPtrArray *archs_built_in(void)
 			continue;
 
 		g_autofree char *name = g_strndup(*file, strlen(*file) - strlen(".json"));
-		struct profile *profile = g_new0(struct profile, 1);
+		struct profile *profile = new_of(struct profile, .file = arch_resource(name));
 		GError *error = NULL;
 
-		profile->file = arch_resource(name);
 		if (!read_profile(profile, &error))
 			g_error("%s: %s", *file, error->message);
 		g_ptr_array_add(archs, profile);
@@ -252,39 +264,18 @@ static bool has_name(char *const *names, const char *name)
 
 const struct arch *arch_find(const char *name)
 {
-	for (guint i = 0; i < archs_built_in()->len; i++) {
-		const struct arch *arch = archs_built_in()->pdata[i];
-
+	for_each_pointer (const struct arch, arch, archs_built_in())
 		if (same_name(arch->name, name) || has_name(arch->aliases, name))
 			return arch;
-	}
 	return NULL;
-}
-
-static bool cpu_is(const json_t *cpu, const struct cpu_id *id)
-{
-	const json_t *family = json_object_get(cpu, "family"), *model;
-	struct range models;
-	size_t index;
-
-	if (g_ascii_strcasecmp(json_string_value(json_object_get(cpu, "vendor")), id->vendor) !=
-	            0 ||
-	    (family && json_integer_value(family) != id->family))
-		return false;
-	json_array_foreach (json_object_get(cpu, "models"), index, model)
-		if (read_models(model, &models) && models.lo <= id->model && id->model <= models.hi)
-			return true;
-	return false;
 }
 
 bool arch_is(const struct arch *arch, const struct cpu_id *id)
 {
-	const json_t *cpu;
-	size_t index;
-
-	json_array_foreach (json_object_get(((const struct profile *)arch)->facts, "cpus"), index,
-	                    cpu)
-		if (cpu_is(cpu, id))
+	for_each_element (const struct models, models, profile_of(arch)->models)
+		if (g_ascii_strcasecmp(models->vendor, id->vendor) == 0 &&
+		    (!models->family || json_integer_value(models->family) == id->family) &&
+		    models->numbers.lo <= id->model && id->model <= models->numbers.hi)
 			return true;
 	return false;
 }
@@ -294,35 +285,47 @@ GArray *arch_ids(const struct arch *arch)
 	/* Cascade Lake is the Skylake server's model from this stepping on. */
 	enum { SKYLAKE_SERVER = 0x55, CASCADE_LAKE = 5, MODEL_MAX = 0xffff, ID_MAX = 1000 };
 	GArray *ids = g_array_new(false, false, sizeof(struct cpu_id));
-	const json_t *cpu, *model;
-	struct range models;
-	size_t i, j;
 
-	json_array_foreach (json_object_get(((const struct profile *)arch)->facts, "cpus"), i,
-	                    cpu) {
-		struct cpu_id id = {
-			.family = (unsigned)json_integer_value(json_object_get(cpu, "family"))};
+	for_each_element (const struct models, models, profile_of(arch)->models) {
+		struct cpu_id id = {.family = (unsigned)json_integer_value(models->family)};
 
-		g_strlcpy(id.vendor, json_string_value(json_object_get(cpu, "vendor")),
-		          sizeof id.vendor);
-		json_array_foreach (json_object_get(cpu, "models"), j, model) {
-			read_models(model, &models);
-			for (id.model = (unsigned)MIN(models.lo, MODEL_MAX);
-			     id.model <= models.hi && ids->len < ID_MAX; id.model++) {
-				id.stepping = 0;
+		g_strlcpy(id.vendor, models->vendor, sizeof id.vendor);
+		for (id.model = (unsigned)MIN(models->numbers.lo, MODEL_MAX);
+		     id.model <= models->numbers.hi && ids->len < ID_MAX; id.model++) {
+			id.stepping = 0;
+			g_array_append_val(ids, id);
+			id.stepping = CASCADE_LAKE;
+			if (id.family == 6 && id.model == SKYLAKE_SERVER)
 				g_array_append_val(ids, id);
-				id.stepping = CASCADE_LAKE;
-				if (id.family == 6 && id.model == SKYLAKE_SERVER)
-					g_array_append_val(ids, id);
-			}
 		}
 	}
 	return ids;
 }
 
+struct cpu_id arch_first_id(const struct arch *arch)
+{
+	g_autoptr(GArray) ids = arch ? arch_ids(arch) : NULL;
+
+	return ids && ids->len ? g_array_index(ids, struct cpu_id, 0) : (struct cpu_id){0};
+}
+
+struct cpu_id cpu_id_of_midr(unsigned midr)
+{
+	struct cpu_id id = {.model = midr >> 4 & 0xfff,
+	                    .stepping = (midr >> 16 & 0xf0) | (midr & 0xf)};
+
+	g_snprintf(id.vendor, sizeof id.vendor, "0x%02x", midr >> 24);
+	return id;
+}
+
+bool cpu_id_is_arm(const struct cpu_id *id)
+{
+	return g_str_has_prefix(id->vendor, "0x");
+}
+
 char *cpu_id_signature(const struct cpu_id *id)
 {
-	if (g_str_has_prefix(id->vendor, "0x"))
+	if (cpu_id_is_arm(id))
 		return g_strdup_printf("0x00000000%s%xf%03x%x", id->vendor + 2, id->stepping >> 4,
 		                       id->model, id->stepping & 0xf);
 	if (g_str_equal(id->vendor, "IBM"))
@@ -334,9 +337,7 @@ const struct arch *arch_match(const struct cpu_id *id, const char *core_type)
 {
 	const struct arch *small_cores_only = NULL;
 
-	for (guint i = 0; i < archs_built_in()->len; i++) {
-		const struct arch *arch = archs_built_in()->pdata[i];
-
+	for_each_pointer (const struct arch, arch, archs_built_in()) {
 		if (!arch_is(arch, id))
 			continue;
 		if (!arch->core_type || strcmp(arch->core_type, core_type ?: "cpu_core") == 0)
@@ -347,49 +348,25 @@ const struct arch *arch_match(const struct cpu_id *id, const char *core_type)
 	return small_cores_only;
 }
 
-static void profile_free(struct profile *profile)
-{
-	g_free(profile->arch.name);
-	g_free(profile->arch.title);
-	g_strfreev(profile->arch.aliases);
-	g_free(profile->arch.isa);
-	g_strfreev(profile->arch.pmus);
-	g_free(profile->arch.core_type);
-	json_decref(profile->file);
-	json_decref(profile->facts);
-	g_free(profile);
-}
-
 const struct arch *arch_parse(const char *text, const char *path, GError **error)
 {
 	static GSList *loaded;
-	json_error_t problem;
 
-	if (strlen(text) > FILE_MAX) {
-		g_set_error(error, CALIBRATE_ERROR, 0,
-		            "%s: larger than the limit of %d MiB for a profile", path,
-		            FILE_MAX >> 20);
-		return NULL;
-	}
+	if (strlen(text) > FILE_MAX)
+		return failure_null(error, "%s: larger than the limit of %d MiB for a profile",
+		                    path, FILE_MAX >> 20);
 
-	json_t *file = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
-	if (!file) {
-		g_set_error(error, CALIBRATE_ERROR, 0, "%s: line %d, column %d: not valid JSON: %s",
-		            path, problem.line, problem.column, problem.text);
+	json_t *file = json_parse(text, strlen(text), JSON_REJECT_DUPLICATES, path, error);
+	if (!file)
 		return NULL;
-	}
 
-	struct profile *profile = g_new0(struct profile, 1);
-	profile->file = file;
-	if (read_profile(profile, error))
-		profile->events = arch_file_events(file, error);
-	if (!profile->events) {
-		g_prefix_error(error, "%s: ", path);
-		profile_free(profile);
-		return NULL;
-	}
+	/* One that is refused stays too, since the command ends with that. */
+	struct profile *profile = new_of(struct profile, .file = file);
 	loaded = g_slist_prepend(loaded, profile);
-	return &profile->arch;
+	if (read_profile(profile, error) && (profile->events = arch_file_events(file, error)))
+		return &profile->arch;
+	g_prefix_error(error, "%s: ", path);
+	return NULL;
 }
 
 static const GPtrArray *built_in_events(const char *name, const json_t *file, GPtrArray **events)
@@ -405,17 +382,16 @@ static const GPtrArray *built_in_events(const char *name, const json_t *file, GP
 
 const GPtrArray *arch_events(const struct arch *arch)
 {
-	struct profile *profile = (struct profile *)arch;
-
-	return built_in_events(arch->name, profile->file, &profile->events);
+	return built_in_events(arch->name, profile_of(arch)->file, &profile_of(arch)->events);
 }
 
 char **arch_errata(const struct arch *arch, uint64_t config)
 {
-	g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+	GPtrArray *lines = g_ptr_array_new();
 
-	arch_file_errata(((const struct profile *)arch)->file, config, lines);
-	return g_strv_builder_end(lines);
+	arch_file_errata(profile_of(arch)->file, config, lines);
+	g_ptr_array_add(lines, NULL);
+	return (char **)g_ptr_array_free(lines, false);
 }
 
 const GPtrArray *arch_generic_events(void)
@@ -427,11 +403,10 @@ const GPtrArray *arch_generic_events(void)
 
 const struct arch_event *arch_generic_event(const char *name)
 {
-	for (guint i = 0; i < arch_generic_events()->len; i++) {
-		const struct arch_event *event = arch_generic_events()->pdata[i];
+	const GPtrArray *events = arch_generic_events();
 
+	for_each_pointer (const struct arch_event, event, events)
 		if (strcmp(event->name, name) == 0)
 			return event;
-	}
 	return NULL;
 }

@@ -30,6 +30,12 @@ const struct arch *arch_match(const struct cpu_id *, const char *core_type);
 bool arch_is(const struct arch *, const struct cpu_id *);
 /* Every processor that it is of, as struct cpu_id; one with steppings that differ, twice. */
 GArray *arch_ids(const struct arch *);
+/* The first of those; without a vendor if there is none, or the profile is NULL. */
+struct cpu_id arch_first_id(const struct arch *);
+/* From Arm's MIDR. */
+struct cpu_id cpu_id_of_midr(unsigned midr);
+/* Its vendor is then the implementer's number. */
+bool cpu_id_is_arm(const struct cpu_id *);
 /* As perf writes it: "GenuineIntel-6-8F-4", or Arm's MIDR or POWER's PVR. Free with g_free(). */
 char *cpu_id_signature(const struct cpu_id *);
 /* A user's own profile, which also lives as long as the program. The path is for messages. */

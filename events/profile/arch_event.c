@@ -1,11 +1,13 @@
 #include "events/profile/arch_event.h"
 
 #include "events/base/json_shape.h"
+#include "events/base/json_value.h"
 #include "events/base/nearest.h"
+#include "events/base/text.h"
 #include "events/profile/claim_class.h"
 #include "events/profile/resource.h"
 
-enum { EVENT_MAX = 10000, NAME_MAX_LENGTH = 200, ERRATUM_MAX = 2000 };
+enum { EVENT_MAX = 10000, ERRATUM_MAX = 2000 };
 
 #define NO_CODE "must be 64 bits in hexadecimal, such as \"0x280\""
 
@@ -23,21 +25,11 @@ static const struct member event_members[] = {
 	{0},
 };
 
-static const char *text_of(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key));
-}
-
-/* The name must survive --event, which splits at commas, and take the PMU as a prefix. */
-static bool check_name(const char *name, GError **error)
+bool event_name_is_plain(const char *name)
 {
 	size_t length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-.:=");
 
-	if (length == 0 || name[length] || length > NAME_MAX_LENGTH || strstr(name, "::"))
-		return failure(error,
-		               "a name has no PMU prefix, and up to %d letters, digits and _-.:=",
-		               NAME_MAX_LENGTH);
-	return true;
+	return length && !name[length] && length <= PLAIN_NAME_MAX && !strstr(name, "::");
 }
 
 static bool merge_event(json_t *events, const char *name, json_t *own, GError **error)
@@ -47,7 +39,11 @@ static bool merge_event(json_t *events, const char *name, json_t *own, GError **
 	if (json_is_null(own))
 		return json_object_del(events, name) == 0 ||
 		       failure(error, "null removes an included event, and none has this name");
-	if (!check_name(name, error) || !json_check_shape(own, event_members, true, error))
+	if (!event_name_is_plain(name))
+		return failure(error,
+		               "a name has no PMU prefix, and up to %d letters, digits and _-.:=",
+		               PLAIN_NAME_MAX);
+	if (!json_check_shape(own, event_members, true, error))
 		return false;
 	if (!earlier)
 		return json_object_set_new(events, name, json_copy(own)) == 0;
@@ -82,16 +78,16 @@ static char *erratum_line(const json_t *erratum)
 {
 	GString *line = g_string_new(NULL);
 
-	g_string_printf(line, "%s: %s", text_of(erratum, "id"),
-	                text_of(erratum, "says") ?: "See the vendor's specification update.");
-	if (text_of(erratum, "instead"))
-		g_string_append_printf(line, " Use instead: %s.", text_of(erratum, "instead"));
-	if (text_of(erratum, "source"))
-		g_string_append_printf(line, " Source: %s.", text_of(erratum, "source"));
+	g_string_printf(line, "%s: %s", member_text(erratum, "id"),
+	                member_text(erratum, "says") ?: "See the vendor's specification update.");
+	if (member_text(erratum, "instead"))
+		g_string_append_printf(line, " Use instead: %s.", member_text(erratum, "instead"));
+	if (member_text(erratum, "source"))
+		g_string_append_printf(line, " Source: %s.", member_text(erratum, "source"));
 	return g_string_free(line, FALSE);
 }
 
-void arch_file_errata(const json_t *file, uint64_t config, GStrvBuilder *lines)
+void arch_file_errata(const json_t *file, uint64_t config, GPtrArray *lines)
 {
 	const json_t *value, *listed;
 	size_t i, j;
@@ -100,14 +96,9 @@ void arch_file_errata(const json_t *file, uint64_t config, GStrvBuilder *lines)
 	json_array_foreach (json_object_get(file, "include"), i, value)
 		arch_file_errata(arch_resource(json_string_value(value)), config, lines);
 	json_array_foreach (json_object_get(file, "errata"), i, value)
-		json_array_foreach (json_object_get(value, "codes"), j, listed) {
-			g_autofree char *line = code_from_json(listed, &code) && code == config
-			                                ? erratum_line(value)
-			                                : NULL;
-
-			if (line)
-				g_strv_builder_add(lines, line);
-		}
+		json_array_foreach (json_object_get(value, "codes"), j, listed)
+			if (code_from_json(listed, &code) && code == config)
+				g_ptr_array_add(lines, erratum_line(value));
 }
 
 static bool merge_erratum(json_t *events, const json_t *erratum, GError **error)
@@ -146,7 +137,7 @@ static bool merge_erratum(json_t *events, const json_t *erratum, GError **error)
 			               json_string_value(name));
 		if (!json_object_get(event, "errata"))
 			json_object_set_new(event, "errata", json_object());
-		json_object_set(json_object_get(event, "errata"), text_of(erratum, "id"), line);
+		json_object_set(json_object_get(event, "errata"), member_text(erratum, "id"), line);
 	}
 	return true;
 }
@@ -182,7 +173,7 @@ static bool read_code(const json_t *json, const char *key, uint64_t *code, GErro
 
 static bool read_claim(const json_t *json, const json_t *like, struct claim *claim, GError **error)
 {
-	const char *class = text_of(json, "class") ?: text_of(like, "class");
+	const char *class = member_text(json, "class") ?: member_text(like, "class");
 	bool named[QUANTITY_MAX] = {0}, counts = false;
 
 	if (!class)
@@ -236,33 +227,29 @@ static bool read_event(const char *name, const json_t *json, struct arch_event *
 {
 	const json_t *like = NULL;
 
-	if (text_of(json, "like") && !find_like(text_of(json, "like"), &like, error))
+	if (member_text(json, "like") && !find_like(member_text(json, "like"), &like, error))
 		return false;
 	if (json_object_get(json, "config1") && !json_object_get(json, "config"))
 		return failure(error, "config1: it needs \"config\" beside it");
 
-	event->name = g_strdup(name);
+	g_autofree char *dotted = g_strdelimit(g_strdup(name), ":", '.');
+
+	event->name = g_intern_string(name);
 	event->has_code = json_object_get(json, "config");
 	event->precise = json_is_true(json_object_get(json, "precise"));
 	event->alone = json_is_true(json_object_get(json, "alone"));
-	event->meaning = g_strdup(text_of(json, "meaning") ?: text_of(like, "meaning") ?: "");
-	event->document = g_strdup(text_of(json, "document") ?: "the profile");
-	event->entry = g_strdup(text_of(json, "entry")) ?: g_strdelimit(g_strdup(name), ":", '.');
+	event->meaning = member_text(json, "meaning") ?: member_text(like, "meaning") ?: "";
+	event->document = member_text(json, "document") ?: "the profile";
+	event->entry = member_text(json, "entry") ?: g_intern_string(dotted);
 	event->errata = read_errata(json_object_get(json, "errata"));
 	return read_code(json, "config", &event->config, error) &&
 	       read_code(json, "config1", &event->config1, error) &&
 	       read_claim(json, like, &event->claim, error);
 }
 
-static void arch_event_free(void *data)
+static void arch_event_free(void *event)
 {
-	struct arch_event *event = data;
-
-	g_free(event->name);
-	g_free(event->meaning);
-	g_free(event->document);
-	g_free(event->entry);
-	g_strfreev(event->errata);
+	g_strfreev(((struct arch_event *)event)->errata);
 	g_free(event);
 }
 

@@ -1,6 +1,6 @@
 #include "events/profile/claim.h"
 
-#include "events/base/json_shape.h"
+#include "events/base/json_value.h"
 #include "events/base/nearest.h"
 
 /* Far beyond the cycles of any miss, and small enough for sums to stay finite. */
@@ -107,15 +107,6 @@ bool range_from_json(const json_t *json, struct range *range, GError **error)
 	else
 		return failure(error, "must be a number, [low, high] or [low, null]");
 	return range_check(*range, error);
-}
-
-static json_t *number_to_json(double number)
-{
-	if (isinf(number))
-		return json_null();
-	if (number == floor(number) && fabs(number) <= weight_max)
-		return json_integer((json_int_t)number);
-	return json_real(number);
 }
 
 json_t *range_to_json(struct range range)

@@ -4,6 +4,7 @@
  */
 #include "events/profile/claim_class.h"
 
+#include "events/base/each.h"
 #include "events/profile/resource.h"
 
 static const char *const classes[] = {"exact", "retired", "demand", "fill", "speculative", NULL};
@@ -63,9 +64,7 @@ static const GArray *rules(void)
 static void allow(const struct claim *claim, const bool *named, size_t class, bool parts,
                   struct range *allowed)
 {
-	for (guint i = 0; i < rules()->len; i++) {
-		const struct rule *rule = &g_array_index(rules(), struct rule, i);
-
+	for_each_element (const struct rule, rule, rules()) {
 		for (enum quantity about = 0; rule->classes[class] && about < QUANTITY_BUILT_IN;
 		     about++) {
 			struct range weight = claim->weights[about];

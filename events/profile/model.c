@@ -36,10 +36,9 @@ static bool read_signature(const char *text, struct cpu_id *id)
 		unsigned bits = number(word, 1, 16);
 
 		/* Arm's MIDR starts with its implementer, and POWER's PVR with a zero. */
-		*id = bits >> 24 ? (struct cpu_id){.model = bits >> 4 & 0xfff}
+		*id = bits >> 24 ? cpu_id_of_midr(bits)
 		                 : (struct cpu_id){"IBM", .model = bits >> 16};
-		if (bits >> 24)
-			g_snprintf(id->vendor, sizeof id->vendor, "0x%02x", bits >> 24);
+		id->stepping = 0;
 	}
 	return *id->vendor;
 }

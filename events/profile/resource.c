@@ -1,5 +1,7 @@
 #include "events/profile/resource.h"
 
+#include "events/base/json_shape.h"
+
 #include <gio/gio.h>
 
 json_t *arch_resource(const char *name)
@@ -16,10 +18,10 @@ json_t *arch_resource(const char *name)
 	if (!bytes)
 		return NULL;
 
-	json_error_t problem;
-	json_t *json = json_loads(g_bytes_get_data(bytes, NULL), JSON_REJECT_DUPLICATES, &problem);
-	if (!json)
-		g_error("%s:%d: %s", path, problem.line, problem.text);
+	GError *error = NULL;
+	json_t *json = json_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+	                          JSON_REJECT_DUPLICATES, path, &error);
+	g_assert_no_error(error);
 	json_object_set_new(parsed, name, json);
 	return json;
 }
