@@ -1,5 +1,6 @@
 #include "calibrate/result/result.h"
 
+#include "events/base/text.h"
 #include "kernels/list.h"
 
 #include <inttypes.h>
@@ -236,9 +237,7 @@ char *result_point_params(const struct result_point *point)
 
 const char *result_event_bare_name(const struct result_event *event)
 {
-	const char *colons = strstr(event->name, "::");
-
-	return colons ? colons + 2 : event->name;
+	return name_without_prefix(event->name);
 }
 
 char *result_event_label(const struct result_event *event)

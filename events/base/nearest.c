@@ -1,5 +1,7 @@
 #include "events/base/nearest.h"
 
+#include "events/base/text.h"
+
 #include <limits.h>
 #include <string.h>
 
@@ -8,9 +10,7 @@ enum { LENGTH_MAX = 96, EDITS_MAX = 4, FAR = 10, HINT_MAX = 3, SHORTEST_PART = 3
 /* Without prefix and case, and with each of the marks as the given one. */
 static char *fold(const char *name, const char *marks, char mark)
 {
-	const char *prefix_end = strstr(name, "::");
-
-	return g_strdelimit(g_ascii_strdown(prefix_end ? prefix_end + 2 : name, -1), marks, mark);
+	return g_strdelimit(g_ascii_strdown(name_without_prefix(name), -1), marks, mark);
 }
 
 /* The fewest insertions, deletions, changes and swaps of neighbours that turn a into b. */

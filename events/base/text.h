@@ -45,6 +45,14 @@ static inline const char *text_after(const char *text, const char *prefix)
 	return text + strlen(prefix) + strspn(text + strlen(prefix), " \t");
 }
 
+/* "L1I:MISSES" of "nhm::L1I:MISSES". */
+static inline const char *name_without_prefix(const char *name)
+{
+	const char *colons = strstr(name, "::");
+
+	return colons ? colons + 2 : name;
+}
+
 /* Negative, 0 or positive, as a function for sorting returns it. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 

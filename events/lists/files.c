@@ -30,11 +30,10 @@ static bool has_mapfile(const char *folder)
 /* From the top of Linux's or Arm's repository, or a folder on the way, to that of the lists. */
 static char *descend(const char *top, const struct list_owner *owner)
 {
-	g_autoptr(GArray) ids = list_owner_ids(owner);
-	const char *vendor = ids->len ? g_array_index(ids, struct cpu_id, 0).vendor : "";
-	const char *isa = owner->layout != LAYOUT_PLAIN ? "x86"
-	                  : g_str_equal(vendor, "IBM")  ? "powerpc"
-	                                                : "arm64";
+	const struct cpu_id id = list_owner_id(owner);
+	const char *isa = owner->layout != LAYOUT_PLAIN   ? "x86"
+	                  : g_str_equal(id.vendor, "IBM") ? "powerpc"
+	                                                  : "arm64";
 	const char *steps[] = {"tools", "perf", "pmu-events", "arch", isa, "pmu", "events"};
 	char *path = g_strdup(top);
 
@@ -56,7 +55,7 @@ static bool row_matches(const char *pattern, const struct cpu_id *id)
 	g_autofree char *whole = g_strdup_printf("^(%s)(-[0-9A-F]+)?$", pattern);
 	const uint64_t implementer_and_part = 0xff00fff0;
 
-	if (g_str_has_prefix(id->vendor, "0x"))
+	if (cpu_id_is_arm(id))
 		return ((g_ascii_strtoull(pattern, NULL, 16) ^
 		         g_ascii_strtoull(signature, NULL, 16)) &
 		        implementer_and_part) == 0;
@@ -92,13 +91,11 @@ static GPtrArray *read_mapfile(const char *folder, GError **error)
 		g_ptr_array_add(rows, row);
 		for (char **cell = row; *cell; cell++)
 			g_strstrip(*cell);
-		if (g_strv_length(row) <= MAP_TYPE) {
-			(void)failure(
+		if (g_strv_length(row) <= MAP_TYPE)
+			return failure_null(
 				error,
 				"%s: line %td: a row is PROCESSOR,VERSION,PATH,TYPE, with commas",
 				path, line - lines + 1);
-			return NULL;
-		}
 	}
 	return text ? g_steal_pointer(&rows) : NULL;
 }
@@ -107,11 +104,10 @@ static GPtrArray *read_mapfile(const char *folder, GError **error)
  * Narrows *path to the owner's list by the mapfile in that folder. The first row for a processor
  * decides. A path that no row mentions stays as it is, and anonymous.
  */
-static bool follow_mapfile(const char *folder, char **path, const struct list_owner *owner,
-                           struct list *list, GError **error)
+static bool follow_mapfile(const char *folder, char **path, struct list *list, GError **error)
 {
 	g_autoptr(GPtrArray) rows = read_mapfile(folder, error);
-	g_autoptr(GArray) ids = list_owner_ids(owner);
+	g_autoptr(GArray) ids = list_owner_ids(list->owner);
 	g_autofree char *whose = NULL;
 
 	for (guint i = 0; rows && i < MAX(ids->len, 1); i++)
@@ -120,7 +116,7 @@ static bool follow_mapfile(const char *folder, char **path, const struct list_ow
 			g_autofree char *target = g_build_filename(folder, row[MAP_PATH], NULL);
 			bool inside = is_within(target, *path),
 			     near = inside || is_within(*path, target);
-			bool own = !decided && row_is_of_core(row, owner) &&
+			bool own = !decided && row_is_of_core(row, list->owner) &&
 			           row_matches(row[MAP_ID], &g_array_index(ids, struct cpu_id, i));
 
 			if (own && near) {
@@ -141,20 +137,19 @@ static bool follow_mapfile(const char *folder, char **path, const struct list_ow
 				                          : NULL,
 				                  NULL);
 		}
-	if (rows && g_str_equal(folder, *path)) {
-		g_set_error(error, CALIBRATE_ERROR, LIST_FOREIGN,
-		            "%s/mapfile.csv: no row is for %s; get a newer list, or name the "
-		            "processor with --arch",
-		            folder, owner->label);
-		return false;
-	}
-	return rows && (!whose || list_refuse(list->source, whose, owner, error));
+	if (rows && g_str_equal(folder, *path))
+		return list_foreign(
+			error,
+			"%s/mapfile.csv: no row is for %s; get a newer list, or name the "
+			"processor with --arch",
+			folder, list->owner->label);
+	return rows && (!whose || list_refuse(list, list->source, whose, error));
 }
 
 /* Away from its mapfile, a list still has the processor in its name: "skylakex_core.json". */
-static bool check_name(const char *path, const struct list_owner *owner, struct list *list,
-                       GError **error)
+static bool check_name(struct list *list, const char *path, GError **error)
 {
+	const struct list_owner *owner = list->owner;
 	g_autofree char *name = g_path_get_basename(path);
 	bool one_core = g_str_has_suffix(name, "_core.json");
 
@@ -166,83 +161,76 @@ static bool check_name(const char *path, const struct list_owner *owner, struct 
 		return true;
 
 	g_autoptr(GArray) ids = list_owner_ids(owner);
-	for (guint i = 0; i < ids->len; i++)
-		if (arch_is(named, &g_array_index(ids, struct cpu_id, i)) &&
+	for_each_element (const struct cpu_id, id, ids)
+		if (arch_is(named, id) &&
 		    (!one_core || g_strcmp0(named->core_type, owner->arch->core_type) == 0)) {
 			list->anonymous &= !one_core;
 			return true;
 		}
-	return !ids->len || list_refuse(path, named->name, owner, error);
+	return !ids->len || list_refuse(list, path, named->name, error);
 }
 
-static bool read_file(struct list *list, const char *path, const struct list_owner *owner,
-                      GError **error)
+static bool read_file(struct list *list, const char *path, GError **error)
 {
-	return (!list->anonymous || check_name(path, owner, list, error)) &&
-	       list_read_json(list, path, owner, error);
+	return (!list->anonymous || check_name(list, path, error)) &&
+	       list_read_json(list, path, error);
 }
 
 /* Other processors' files are passed over, unless there are no others. */
-static bool read_folder(struct list *list, const char *folder, const struct list_owner *owner,
-                        GError **error)
+static bool read_folder(struct list *list, const char *folder, GError **error)
 {
 	g_autoptr(GPtrArray) files = list_json_files(folder);
-	g_autoptr(GError) foreign = NULL;
 	const bool anonymous = list->anonymous;
+	bool foreign = false;
 
-	if (anonymous && !check_name(folder, owner, list, error))
+	if (anonymous && !check_name(list, folder, error))
 		return false;
-	for (guint i = 0; i < files->len; i++) {
-		g_autofree char *name = g_path_get_basename(files->pdata[i]);
-		GError *problem = NULL;
+	for_each_pointer (const char, path, files) {
+		g_autofree char *name = g_path_get_basename(path);
+		g_autoptr(GError) problem = NULL;
 
 		/* Arm's files of all that an architecture allows are no processor's. */
 		if (strstr(name, "uncore") || strstr(name, "metric") ||
 		    g_str_has_prefix(name, "common_") ||
-		    ((!anonymous || check_name(files->pdata[i], owner, list, &problem)) &&
-		     list_read_json(list, files->pdata[i], owner, &problem)))
+		    ((!anonymous || check_name(list, path, &problem)) &&
+		     list_read_json(list, path, &problem)))
 			continue;
-		if (problem->code != LIST_FOREIGN) {
-			g_propagate_error(error, problem);
-			return false;
-		}
-		g_clear_error(&foreign);
-		foreign = problem;
+		if (problem->code != LIST_FOREIGN)
+			return failure(error, "%s", problem->message);
+		foreign = true;
 	}
-	if (foreign && !list->events->len)
-		return list_refuse(folder, "other processors", owner, error);
-	return true;
+	return !foreign || list->events->len ||
+	       list_refuse(list, folder, "other processors", error);
 }
 
-static bool read_path(struct list *list, const char *typed, const struct list_owner *owner,
-                      GError **error)
+static bool read_path(struct list *list, const char *typed, GError **error)
 {
 	g_autofree char *real = g_file_test(typed, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR)
 	                                ? realpath(typed, NULL)
 	                                : NULL;
 	if (!real)
-		return read_file(list, typed, owner, error);
+		return read_file(list, typed, error);
 
 	g_autofree char *top =
 		g_str_has_suffix(real, "/mapfile.csv") ? g_path_get_dirname(real) : g_strdup(real);
-	g_autofree char *path = descend(top, owner), *folder = g_strdup(path);
+	g_autofree char *path = descend(top, list->owner), *folder = g_strdup(path);
 	for (int up = 0; up < MAPFILE_ABOVE && !has_mapfile(folder); up++) {
 		g_autofree char *below = folder;
 		folder = g_path_get_dirname(below);
 	}
-	if (has_mapfile(folder) && !follow_mapfile(folder, &path, owner, list, error))
+	if (has_mapfile(folder) && !follow_mapfile(folder, &path, list, error))
 		return false;
-	return (is_folder(path) ? read_folder : read_file)(list, path, owner, error);
+	return (is_folder(path) ? read_folder : read_file)(list, path, error);
 }
 
 GPtrArray *list_from_files(const char *path, const struct list_owner *owner, bool *anonymous,
                            GError **error)
 {
-	struct list list = list_new(path);
+	struct list list = list_new(path, owner);
 	int lacking, differing;
 
 	list.anonymous = true;
-	bool good = read_path(&list, path, owner, error);
+	bool good = read_path(&list, path, error);
 	g_autoptr(GPtrArray) events = list_finish(&list);
 
 	*anonymous = list.anonymous;
@@ -250,13 +238,11 @@ GPtrArray *list_from_files(const char *path, const struct list_owner *owner, boo
 		return NULL;
 	list_compare(events, list.anonymous ? owner->arch : NULL, &lacking, &differing);
 	if (!events->len)
-		g_set_error(error, CALIBRATE_ERROR, LIST_FOREIGN,
-		            "%s: it lists no events for the cores of %s; give a list "
-		            "from " LIST_SOURCES,
-		            path, owner->label);
+		good = list_foreign(error,
+		                    "%s: it lists no events for the cores of %s; give a list "
+		                    "from " LIST_SOURCES,
+		                    path, owner->label);
 	else if (differing >= FOREIGN_CODES)
-		list_refuse(path, "a processor with other codes", owner, error);
-	else
-		return g_steal_pointer(&events);
-	return NULL;
+		good = list_refuse(&list, path, "a processor with other codes", error);
+	return good ? g_steal_pointer(&events) : NULL;
 }

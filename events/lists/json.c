@@ -1,49 +1,28 @@
 #include "events/lists/json.h"
 
 #include "events/base/json_shape.h"
+#include "events/base/json_value.h"
 #include "events/base/text.h"
 #include "events/base/text_file.h"
 
 #include <errno.h>
 
-enum { FILE_MAX = 32 << 20, ENTRY_MAX = 20000, NAME_MAX_LENGTH = 200, MSR_LOAD_LATENCY = 0x3f6 };
+enum { FILE_MAX = 32 << 20, ENTRY_MAX = 20000, MSR_LOAD_LATENCY = 0x3f6 };
 
 struct reader {
 	struct list *list;
-	const struct list_owner *owner;
 	const char *path;
 	json_t *standard; /* Linux's architectural events by name, once they were needed */
 };
 
-static const char *text_of(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key));
-}
-
-bool list_refuse(const char *path, const char *whose, const struct list_owner *owner,
-                 GError **error)
-{
-	g_set_error(error, CALIBRATE_ERROR, LIST_FOREIGN,
-	            "%s: it lists the events of %s, not of %s; --arch names the processor that a "
-	            "list is for",
-	            path, whose, owner->label);
-	return false;
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *list_json_files(const char *folder)
 {
-	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) names = folder_names(folder);
+	GPtrArray *paths = texts_new();
 
-	for (const char *name; entries && (name = g_dir_read_name(entries));)
+	for_each_pointer (const char, name, names)
 		if (g_str_has_suffix(name, ".json") && *name != '.')
 			g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-	g_ptr_array_sort(paths, compare_paths);
 	return paths;
 }
 
@@ -51,13 +30,8 @@ static json_t *load(const char *path, GError **error)
 {
 	size_t length;
 	g_autofree char *text = text_file_read(path, FILE_MAX, &length, error);
-	json_error_t problem;
-	json_t *json = text ? json_loadb(text, length, 0, &problem) : NULL;
 
-	if (text && !json)
-		(void)failure(error, "%s: line %d, column %d: not valid JSON: %s", path,
-		              problem.line, problem.column, problem.text);
-	return json;
+	return text ? json_parse(text, length, 0, path, error) : NULL;
 }
 
 /* Linux keeps them beside its mapfile, one or two folders above a processor's. */
@@ -76,7 +50,8 @@ static json_t *load_standard(const char *path)
 			json_auto_t *json = load(files->pdata[i], NULL);
 
 			json_array_foreach (json, index, entry) {
-				g_autofree char *key = list_key(text_of(entry, "EventName") ?: "");
+				g_autofree char *key =
+					list_key(member_text(entry, "EventName") ?: "");
 				json_object_set(standard, key, entry);
 			}
 		}
@@ -153,7 +128,7 @@ static bool is_wanted(struct reader *reader, const char *unit)
 {
 	if (!unit || g_str_equal(unit, "cpu") || g_str_equal(unit, "default_core"))
 		return true;
-	if (!g_str_equal(unit, reader->owner->core_type ?: "cpu_core"))
+	if (!g_str_equal(unit, reader->list->owner->core_type ?: "cpu_core"))
 		return false;
 	reader->list->anonymous = false;
 	return true;
@@ -161,7 +136,7 @@ static bool is_wanted(struct reader *reader, const char *unit)
 
 static bool complete(struct reader *reader, json_t *json, GError **error)
 {
-	const char *name = text_of(json, "ArchStdEvent");
+	const char *name = member_text(json, "ArchStdEvent");
 	if (!name)
 		return true;
 
@@ -186,62 +161,58 @@ static bool read_entry(struct reader *reader, json_t *json, GError **error)
 		return false;
 
 	const json_t *name = json_object_get(json, "EventName") ?: json_object_get(json, "name");
-	const char *errata = text_of(json, "Errata");
+	const char *errata = member_text(json, "Errata");
 	struct list_entry entry = {
 		.name = json_string_value(name) ?: "",
-		.description = text_of(json, "BriefDescription") ?: text_of(json, "PublicDescription") ?: text_of(json, "description"),
+		.description = member_text(json, "BriefDescription") ?: member_text(json, "PublicDescription") ?: member_text(json, "description"),
 		.errata = errata && g_ascii_isupper(*errata) ? errata : NULL,
-		.deprecated = g_strcmp0(text_of(json, "Deprecated"), "1") == 0,
+		.deprecated = g_strcmp0(member_text(json, "Deprecated"), "1") == 0,
 	};
-	size_t length = strspn(entry.name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-.:=");
 
 	/* Arm also lists signals that no counter can be set to, and Linux omits a code of 0. */
-	if (!name || !is_wanted(reader, text_of(json, "Unit")) ||
+	if (!name || !is_wanted(reader, member_text(json, "Unit")) ||
 	    (!json_object_get(json, "EventName") && !json_object_get(json, "code")))
 		return true;
-	if (!length || entry.name[length] || length > NAME_MAX_LENGTH || strstr(entry.name, "::"))
+	if (!event_name_is_plain(entry.name))
 		return failure(error,
-		               "a name has up to %d letters, digits and _-.:=", NAME_MAX_LENGTH);
+		               "a name has up to %d letters, digits and _-.:=", PLAIN_NAME_MAX);
 	if (!json_object_get(json, "EventCode") && !json_object_get(json, "code") &&
 	    !json_object_get(json, "UMask") && !json_object_get(json, "SampleAfterValue"))
 		return failure(error, "%s: \"EventCode\" is missing", entry.name);
-	if (!read_encoding(json, reader->owner->layout, &entry.encoding, error))
+	if (!read_encoding(json, reader->list->owner->layout, &entry.encoding, error))
 		return failure_at(error, "%s: ", entry.name);
-	list_add(reader->list, reader->owner, &entry);
+	list_add(reader->list, &entry);
 	return true;
 }
 
 /* Intel's and Arm's files say whose they are. */
-static bool check_owner(struct reader *reader, const json_t *json, GError **error)
+static bool check_owner(struct list *list, const char *path, const json_t *json, GError **error)
 {
-	const struct list_owner *owner = reader->owner;
-	const char *part = text_of(json, "cpuid");
-	g_autoptr(GArray) ids = list_owner_ids(owner);
+	const char *part = member_text(json, "cpuid");
+	g_autoptr(GArray) ids = list_owner_ids(list->owner);
 	bool arm = false, same = false;
 
-	if (json_object_get(json, "Header") && owner->layout != LAYOUT_INTEL)
-		return list_refuse(reader->path, "a processor of Intel's", owner, error);
+	if (json_object_get(json, "Header") && list->owner->layout != LAYOUT_INTEL)
+		return list_refuse(list, path, "a processor of Intel's", error);
 	if (!json_object_get(json, "events"))
 		return true;
-	for (guint i = 0; i < ids->len; i++) {
-		const struct cpu_id *id = &g_array_index(ids, struct cpu_id, i);
+	for_each_element (const struct cpu_id, id, ids) {
 		g_autofree char *own = g_strdup_printf("%s%03x", id->vendor, id->model);
 
-		arm |= g_str_has_prefix(id->vendor, "0x");
+		arm |= cpu_id_is_arm(id);
 		same |= part && g_ascii_strcasecmp(part, own) == 0;
 	}
-	reader->list->anonymous &= !same;
+	list->anonymous &= !same;
 	return (part ? same : arm) ||
-	       list_refuse(reader->path, text_of(json, "cpu") ?: "an Arm core", owner, error);
+	       list_refuse(list, path, member_text(json, "cpu") ?: "an Arm core", error);
 }
 
-bool list_read_json(struct list *list, const char *path, const struct list_owner *owner,
-                    GError **error)
+bool list_read_json(struct list *list, const char *path, GError **error)
 {
-	struct reader reader = {list, owner, path, NULL};
+	struct reader reader = {list, path, NULL};
 	json_auto_t *json = load(path, error);
 	json_t *entries = json_object_get(json, "Events") ?: json_object_get(json, "events") ?: json;
-	bool good = json && check_owner(&reader, json, error);
+	bool good = json && check_owner(list, path, json, error);
 
 	if (good && json_array_size(entries) > ENTRY_MAX)
 		return failure(error, "%s: it has more than the limit of %d events", path,

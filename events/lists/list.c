@@ -2,11 +2,12 @@
 
 #include "events/base/text.h"
 
-struct list list_new(const char *source)
+struct list list_new(const char *source, const struct list_owner *owner)
 {
 	g_autofree char *valid = g_utf8_make_valid(source, -1);
 
-	return (struct list){event_list_new(), event_list_new(), g_intern_string(valid), false};
+	return (struct list){owner, event_list_new(), event_list_new(), g_intern_string(valid),
+	                     false};
 }
 
 bool list_same_name(const char *a, const char *b)
@@ -40,8 +41,9 @@ static void select_fixed(const char *name, struct encoding *encoding)
 			encoding->config = fixed[i].config;
 }
 
-void list_add(struct list *list, const struct list_owner *owner, const struct list_entry *entry)
+void list_add(struct list *list, const struct list_entry *entry)
 {
+	const struct list_owner *owner = list->owner;
 	/* perf writes all names in lower case. AMD's are its own; the rest are as libpfm4's. */
 	char *name = owner->layout == LAYOUT_AMD ? g_strdup(entry->name) : list_key(entry->name);
 	struct event *event = event_new(name, &entry->encoding, NULL);
@@ -62,6 +64,20 @@ GPtrArray *list_finish(struct list *list)
 	return list->events;
 }
 
+bool list_refuse(const struct list *list, const char *path, const char *whose, GError **error)
+{
+	return list_foreign(
+		error,
+		"%s: it lists the events of %s, not of %s; --arch names the processor that a "
+		"list is for",
+		path, whose, list->owner->label);
+}
+
+struct cpu_id list_owner_id(const struct list_owner *owner)
+{
+	return *owner->id.vendor ? owner->id : arch_first_id(owner->arch);
+}
+
 GArray *list_owner_ids(const struct list_owner *owner)
 {
 	if (*owner->id.vendor || !owner->arch)
@@ -78,13 +94,11 @@ void list_compare(const GPtrArray *events, const struct arch *arch, int *lacking
 	g_autoptr(GHashTable) listed = map_new(NULL);
 
 	*lacking = *differing = 0;
-	for (guint i = 0; i < events->len; i++) {
-		struct event *event = events->pdata[i];
-
+	if (!arch)
+		return;
+	for_each_pointer (struct event, event, events)
 		g_hash_table_insert(listed, list_key(event->name), &event->terms[0].encoding);
-	}
-	for (guint i = 0; arch && i < arch_events(arch)->len; i++) {
-		const struct arch_event *own = arch_events(arch)->pdata[i];
+	for_each_pointer (const struct arch_event, own, arch_events(arch)) {
 		g_autofree char *key = list_key(own->entry);
 		const struct encoding *theirs = g_hash_table_lookup(listed, key);
 

@@ -21,6 +21,7 @@ struct list_entry {
 };
 
 struct list {
+	const struct list_owner *owner;
 	GPtrArray *events, *deprecated; /* struct event */
 	const char *source;             /* "perf", or the path; it is interned */
 	bool anonymous;                 /* nothing in it or around it says whose it is */
@@ -30,14 +31,21 @@ struct list {
 
 /* The error code for a list that is sound, but another processor's. */
 enum { LIST_FOREIGN = 1 };
+#define list_foreign(error, ...)                                                                   \
+	(g_set_error(error, CALIBRATE_ERROR, LIST_FOREIGN, __VA_ARGS__), false)
 
-struct list list_new(const char *source);
-void list_add(struct list *, const struct list_owner *, const struct list_entry *);
+struct list list_new(const char *source, const struct list_owner *);
+void list_add(struct list *, const struct list_entry *);
 /* Its events, the deprecated ones last so that they name no code that another has. */
 GPtrArray *list_finish(struct list *);
 
+/* Sets the error for a list that is another processor's, and is false. */
+bool list_refuse(const struct list *, const char *path, const char *whose, GError **);
+
 /* The processors that it may be, the likeliest first, as struct cpu_id. */
 GArray *list_owner_ids(const struct list_owner *);
+/* The likeliest; without a vendor if none is known. */
+struct cpu_id list_owner_id(const struct list_owner *);
 /* How many of the profile's entries it lacks, and how many it has under another code. */
 void list_compare(const GPtrArray *events, const struct arch *, int *lacking, int *differing);
 /* Names are the same if they differ only in case, or in a dot for a colon. */

@@ -87,16 +87,15 @@ static char *cut_remark(char *text, const char *remark)
 }
 
 /* The description is still in its brackets, and the terms in "cpu/.../". */
-static void add_entry(struct list *list, const struct list_owner *owner, const char *name,
-                      GString *said, const char *slashed)
+static void add_entry(struct list *list, const char *name, GString *said, const char *slashed)
 {
 	g_auto(GStrv) parts = g_strsplit(slashed, "/", -1);
 	struct list_entry entry = {.name = name};
 	char *text = said->len >= 2 ? g_string_truncate(said, said->len - 1)->str + 1 : said->str;
 
 	if (g_strv_length(parts) != 3 || !strstr(parts[1], "event=") ||
-	    !format_apply(&(struct format){.layout = owner->layout}, parts[1], &entry.encoding,
-	                  NULL))
+	    !format_apply(&(struct format){.layout = list->owner->layout}, parts[1],
+	                  &entry.encoding, NULL))
 		return;
 	cut_remark(text, ". Unit: ");
 	cut_remark(text, " (Precise event)");
@@ -106,11 +105,11 @@ static void add_entry(struct list *list, const struct list_owner *owner, const c
 	cut_remark(text, " Supports address when precise");
 	entry.description = g_strstrip(text);
 	entry.deprecated = strstr(text, "is deprecated");
-	list_add(list, owner, &entry);
+	list_add(list, &entry);
 }
 
 /* A name is indented by two, and its description and then its terms by more. Both wrap. */
-static void read_entries(struct list *list, const struct list_owner *owner, const char *text)
+static void read_entries(struct list *list, const char *text)
 {
 	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
 	g_autoptr(GString) said = g_string_new(NULL);
@@ -131,27 +130,26 @@ static void read_entries(struct list *list, const struct list_owner *owner, cons
 		                     : *words == '[') {
 			list_append(said, " ", "%s", words);
 		} else if (g_str_has_suffix(g_string_append(terms, words)->str, "/") && name) {
-			add_entry(list, owner, g_steal_pointer(&name), said, terms->str);
+			add_entry(list, g_steal_pointer(&name), said, terms->str);
 		}
 	}
 }
 
 GPtrArray *list_from_perf(const struct list_owner *owner)
 {
-	struct list list = list_new("perf");
-	g_autoptr(GArray) ids = list_owner_ids(owner);
-	const struct cpu_id *id = ids->len ? &g_array_index(ids, struct cpu_id, 0) : NULL;
+	struct list list = list_new("perf", owner);
+	const struct cpu_id id = list_owner_id(owner);
 	/* perf wants a hybrid's PMU even on a part with one type of core, but not on every such
 	 * part. */
 	const char *pmus[] = {owner->core_type ?: "cpu", owner->core_type ? "cpu" : "cpu_core"};
-	const size_t tries = !id || !*id->vendor ? 0 : owner->layout == LAYOUT_INTEL ? 2 : 1;
+	const size_t tries = !*id.vendor ? 0 : owner->layout == LAYOUT_INTEL ? 2 : 1;
 
 	for (size_t i = 0; i < tries && !list.events->len; i++) {
-		g_autofree char *text = ask_perf(pmus[i], id);
+		g_autofree char *text = ask_perf(pmus[i], &id);
 
 		if (!text)
 			break;
-		read_entries(&list, owner, text);
+		read_entries(&list, text);
 	}
 	return list_finish(&list);
 }

@@ -107,6 +107,16 @@ static struct list_owner owner_of(const struct catalog *catalog)
 	                           catalog->format.layout, catalog->type, catalog->label};
 }
 
+struct cpu_id catalog_id(const struct catalog *catalog)
+{
+	return *catalog->id.vendor ? catalog->id : arch_first_id(catalog->arch);
+}
+
+struct encoding catalog_code(const struct catalog *catalog, uint64_t config)
+{
+	return (struct encoding){.type = catalog->type, .config = config, .exclude_kernel = true};
+}
+
 bool catalog_read_list(struct catalog *catalog, const char *path, bool *anonymous, GError **error)
 {
 	const struct list_owner owner = owner_of(catalog);
@@ -185,33 +195,27 @@ struct event *catalog_encode(const struct catalog *catalog, const char *name, co
 
 const struct event *catalog_listed(struct catalog *catalog, enum origin origin, const char *name)
 {
-	const GPtrArray *events = catalog_known(catalog, origin);
-
-	for (guint i = 0; i < events->len; i++)
-		if (list_same_name(((const struct event *)events->pdata[i])->name, name))
-			return events->pdata[i];
+	for_each_pointer (const struct event, event, catalog_known(catalog, origin))
+		if (list_same_name(event->name, name))
+			return event;
 	return NULL;
 }
 
 /* A code that the profile carries is the one that its claim was written for. */
 static struct event *from_profile(struct catalog *catalog, const struct arch_event *entry)
 {
-	struct encoding encoding = {.type = catalog->type,
-	                            .config = entry->config,
-	                            .config1 = entry->config1,
-	                            .exclude_kernel = true};
+	struct encoding encoding = catalog_code(catalog, entry->config);
 	const struct event *listed = catalog_listed(catalog, ORIGIN_FILE, entry->entry);
-	struct event *known = entry->has_code ? NULL
-	                      : listed        ? event_copy(listed)
-	                                      : catalog_encode(catalog, entry->name, NULL);
-	bool encoded = entry->has_code || known;
+	g_autoptr(owned_event) known = entry->has_code ? NULL
+	                               : listed        ? event_copy(listed)
+	                                               : catalog_encode(catalog, entry->name, NULL);
 
+	encoding.config1 = entry->config1;
 	if (known)
 		encoding = known->terms[0].encoding;
 	encoding.precise = entry->precise;
 	encoding.alone = entry->alone || (listed && listed->terms[0].encoding.alone);
-	event_free(known);
-	return event_new(g_strdup(entry->name), encoded ? &encoding : NULL, entry);
+	return event_new(g_strdup(entry->name), entry->has_code || known ? &encoding : NULL, entry);
 }
 
 static void add_from_profile(struct catalog *catalog, GPtrArray *events)
@@ -240,7 +244,7 @@ static void add_from_perf(struct catalog *catalog, GPtrArray *events)
 
 static void add_from_libpfm(struct catalog *catalog, GPtrArray *events)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) names = texts_new();
 
 	if (catalog->libpfm)
 		libpfm_names(catalog->libpfm, names);
@@ -260,17 +264,15 @@ static void add_from_sysfs(struct catalog *catalog, GPtrArray *events)
 	const char *pmu = catalog->format.pmu;
 	g_autoptr(GPtrArray) names = pmu ? format_events(pmu) : g_ptr_array_new();
 
-	for (guint i = 0; i < names->len; i++) {
-		const char *name = names->pdata[i];
-		struct encoding encoding = {.type = catalog->type, .exclude_kernel = true};
+	for_each_pointer (const char, name, names) {
+		struct encoding encoding = catalog_code(catalog, 0);
 		if (!format_apply(&catalog->format, name, &encoding, NULL))
 			continue;
 
 		/* The kernel lists its choices for the generic events under their names. */
-		struct event *generic = generic_event(name, catalog->ends_at_l2);
+		g_autoptr(owned_event) generic = generic_event(name, catalog->ends_at_l2);
 		g_ptr_array_add(events, event_new(g_strconcat(pmu, "/", name, "/", NULL), &encoding,
 		                                  generic ? generic->documented : NULL));
-		event_free(generic);
 	}
 }
 
@@ -302,14 +304,9 @@ const GPtrArray *catalog_trusted(struct catalog *catalog, enum origin origin)
 const struct event *catalog_by_code(struct catalog *catalog, enum origin origin,
                                     const struct encoding *encoding)
 {
-	const GPtrArray *events = catalog_trusted(catalog, origin);
-
-	for (guint i = 0; i < events->len; i++) {
-		const struct event *event = events->pdata[i];
-
+	for_each_pointer (const struct event, event, catalog_trusted(catalog, origin))
 		if (event->term_count && encoding_same_code(&event->terms[0].encoding, encoding))
 			return event;
-	}
 	return NULL;
 }
 
@@ -331,14 +328,10 @@ void catalog_events(struct catalog *catalog, bool all, GPtrArray *events)
 {
 	g_autoptr(GHashTable) seen = map_new(NULL);
 
-	for (enum origin origin = 0; origin < (all ? ORIGIN_COUNT : ORIGIN_PROFILE + 1); origin++) {
-		const GPtrArray *known = catalog_trusted(catalog, origin);
-
-		for (guint i = 0; i < known->len; i++)
-			if (!all || is_new(seen, known->pdata[i]))
-				g_ptr_array_add(events, catalog_adopt(catalog,
-				                                      event_copy(known->pdata[i])));
-	}
+	for (enum origin origin = 0; origin < (all ? ORIGIN_COUNT : ORIGIN_PROFILE + 1); origin++)
+		for_each_pointer (const struct event, event, catalog_trusted(catalog, origin))
+			if (!all || is_new(seen, event))
+				g_ptr_array_add(events, catalog_adopt(catalog, event_copy(event)));
 }
 
 char *catalog_summary(struct catalog *catalog, bool *has_list)
@@ -351,8 +344,8 @@ char *catalog_summary(struct catalog *catalog, bool *has_list)
 	for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++) {
 		const GPtrArray *known = catalog_known(catalog, origin);
 
-		for (guint i = 0; i < known->len; i++)
-			map_count(names, list_key(((const struct event *)known->pdata[i])->name));
+		for_each_pointer (const struct event, event, known)
+			map_count(names, list_key(event->name));
 		if (known->len)
 			list_append(parts, ", ", "%s %s", origins[origin],
 			            number_format(known->len).text);

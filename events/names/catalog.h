@@ -13,15 +13,14 @@ struct catalog {
 	const char *prefix;              /* of its events' full names, or NULL */
 	const char *label;               /* for messages: "nehalem", "this processor" */
 	struct format format;
-	uint32_t type;         /* perf_event_attr.type of its own codes */
-	bool native;           /* its codes may be programmed on this machine */
-	bool ends_at_l2;       /* it is native, and has no L3 */
-	const char *core_type; /* on this machine, if that is a hybrid; else NULL */
-	struct cpu_id id;      /* without a vendor if only the profile is known */
-	const char
-		*hybrid_pmu; /* which of an Intel hybrid's cores it is, on any machine; or NULL */
-	bool asked_for;      /* the user means it, so it is worth running perf for its list */
-	bool perf_is_older;  /* perf took it for the processor before it */
+	uint32_t type;          /* perf_event_attr.type of its own codes */
+	bool native;            /* its codes may be programmed on this machine */
+	bool ends_at_l2;        /* it is native, and has no L3 */
+	const char *core_type;  /* on this machine, if that is a hybrid; else NULL */
+	struct cpu_id id;       /* without a vendor if only the profile is known */
+	const char *hybrid_pmu; /* which of an Intel hybrid's cores it is, anywhere; or NULL */
+	bool asked_for;         /* the user means it, so it is worth running perf for its list */
+	bool perf_is_older;     /* perf took it for the processor before it */
 	GPtrArray *known[ORIGIN_COUNT]; /* see catalog_known() */
 };
 
@@ -35,6 +34,10 @@ struct catalog *catalog_new_unknown(const struct cpu_id *);
 /* Reads --events-file, before the catalog is used. Sets *anonymous as in struct list. */
 bool catalog_read_list(struct catalog *, const char *path, bool *anonymous, GError **);
 void catalog_free(struct catalog *);
+/* The processor that it most likely is; without a vendor if none is known. */
+struct cpu_id catalog_id(const struct catalog *);
+/* The encoding of one of its own codes, for user mode. */
+struct encoding catalog_code(const struct catalog *, uint64_t config);
 /* Whether "prefix::" means this catalog. */
 bool catalog_has_prefix(const struct catalog *, const char *prefix);
 
@@ -43,7 +46,7 @@ const GPtrArray *catalog_known(struct catalog *, enum origin);
 /* The same, but for what perf has for an earlier processor: that is found by name only. */
 const GPtrArray *catalog_trusted(struct catalog *, enum origin);
 const struct event *catalog_by_code(struct catalog *, enum origin, const struct encoding *);
-/* By the vendor's name for it, from the file or perf. */
+/* By its name, as list_same_name() has it. */
 const struct event *catalog_listed(struct catalog *, enum origin, const char *name);
 /* As libpfm_event(), for this core. */
 struct event *catalog_encode(const struct catalog *, const char *name, const char **problem);

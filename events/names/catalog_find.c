@@ -1,18 +1,21 @@
 #include "events/names/catalog_find.h"
 
+#include "events/base/lines.h"
 #include "events/profile/resource.h"
 
 #include <string.h>
 
+static bool same_code(const struct event *a, const struct event *b)
+{
+	return encoding_same_code(&a->terms[0].encoding, &b->terms[0].encoding);
+}
+
 /* The only event that has the name, in the profile or in the vendor's document. */
 static const struct event *in_profile(struct catalog *catalog, const char *name, bool vendors)
 {
-	const GPtrArray *events = catalog_known(catalog, ORIGIN_PROFILE);
 	const struct event *found = NULL;
 
-	for (guint i = 0; i < events->len; i++) {
-		const struct event *event = events->pdata[i];
-
+	for_each_pointer (const struct event, event, catalog_known(catalog, ORIGIN_PROFILE)) {
 		if (!list_same_name(name, vendors ? event->documented->entry : event->name))
 			continue;
 		if (found)
@@ -24,13 +27,10 @@ static const struct event *in_profile(struct catalog *catalog, const char *name,
 
 static struct event *from_sysfs(struct catalog *catalog, const char *name)
 {
-	const GPtrArray *events = catalog_known(catalog, ORIGIN_SYSFS);
 	g_autofree char *full = g_strconcat(catalog->format.pmu ?: "", "/", name, "/", NULL);
+	const struct event *listed = catalog_listed(catalog, ORIGIN_SYSFS, full);
 
-	for (guint i = 0; i < events->len; i++)
-		if (list_same_name(full, ((const struct event *)events->pdata[i])->name))
-			return event_copy(events->pdata[i]);
-	return NULL;
+	return listed ? event_copy(listed) : NULL;
 }
 
 /* libpfm4's "c=1", "i" and "e", for an event whose code does not come from it. */
@@ -55,8 +55,7 @@ static const struct event *in_vendors(struct catalog *catalog, const char *name)
 		in_profile(catalog, name, false) ?: in_profile(catalog, name, true);
 	const struct event *listed = catalog_listed(catalog, ORIGIN_FILE, name);
 
-	if (documented && (!listed || encoding_same_code(&documented->terms[0].encoding,
-	                                                 &listed->terms[0].encoding)))
+	if (documented && (!listed || same_code(documented, listed)))
 		return documented;
 	return listed ?: catalog_listed(catalog, ORIGIN_PERF, name);
 }
@@ -112,26 +111,21 @@ static struct event *find_exact(struct catalog *catalog, const char *name, const
 /* likwid joins an event and its unit mask with an underscore. */
 static struct event *find_joined(struct catalog *catalog, char *name, const char **problem)
 {
-	struct event *found = NULL;
+	g_autoptr(owned_event) found = NULL;
 
 	for (char *joint = strchr(name, '_'); joint; joint = strchr(joint + 1, '_')) {
 		*joint = ':';
-		struct event *event = find_exact(catalog, name, NULL);
+		g_autoptr(owned_event) event = find_exact(catalog, name, NULL);
 		*joint = '_';
-		if (found && event &&
-		    !encoding_same_code(&event->terms[0].encoding, &found->terms[0].encoding)) {
+		if (!found) {
+			found = g_steal_pointer(&event);
+		} else if (event && !same_code(event, found)) {
 			*problem =
 				"it can be split into event and unit mask in two ways; use a colon";
-			event_free(found);
-			event_free(event);
 			return NULL;
 		}
-		if (found)
-			event_free(event);
-		else
-			found = event;
 	}
-	return found;
+	return g_steal_pointer(&found);
 }
 
 /* Intel's manuals and likwid have names for the fixed counters, which Linux selects by these. */
@@ -161,10 +155,8 @@ static struct event *find_likwids(struct catalog *catalog, const char *name)
 {
 	g_autofree char *joined = g_strdelimit(g_ascii_strup(name, -1), ":", '_');
 	const char *code = arch_tool_value("tools/likwid", joined, catalog->prefix);
-	struct encoding encoding = {.type = catalog->type,
-	                            .exclude_kernel = true,
-	                            .config = code ? g_ascii_strtoull(code, NULL, 16)
-	                                           : fixed_code(catalog, joined)};
+	struct encoding encoding = catalog_code(catalog, code ? g_ascii_strtoull(code, NULL, 16)
+	                                                      : fixed_code(catalog, joined));
 
 	return encoding.config ? catalog_identify(catalog, &encoding) : NULL;
 }
@@ -198,38 +190,36 @@ static const char *mask_of(const struct event *event, const char *name)
 }
 
 /* An event without a mask stands for the one that takes in all the others, or for its only one. */
-static struct event *find_default_mask(struct catalog *catalog, const char *name)
+static const struct event *default_mask(struct catalog *catalog, const char *name)
 {
-	static const char *const whole[] = {"ALL",          "ANY",      "ANY_P",
-	                                    "ALL_BRANCHES", "THREAD_P", "CORE_P"};
 	const struct event *found = NULL;
-	bool is_whole = false, listed = false, several = false;
+	bool listed = false, several = false;
 
 	if (!catalog->asked_for || strchr(name, ':'))
 		return NULL;
-	for (enum origin origin = 0; origin < ORIGIN_SYSFS && !is_whole; origin++) {
-		const GPtrArray *events = catalog_trusted(catalog, origin);
-
-		for (guint i = 0; i < events->len && !is_whole; i++) {
-			const struct event *event = events->pdata[i];
+	for (enum origin origin = 0; origin < ORIGIN_SYSFS; origin++)
+		for_each_pointer (const struct event, event, catalog_trusted(catalog, origin)) {
 			const char *mask = mask_of(event, name);
 			if (!mask)
 				continue;
 
-			for (size_t w = 0; w < G_N_ELEMENTS(whole); w++)
-				is_whole |= g_ascii_strcasecmp(mask, whole[w]) == 0;
-			several |= found && !encoding_same_code(&found->terms[0].encoding,
-			                                        &event->terms[0].encoding);
+			if (MATCHES("(?i)^(ALL|ANY|ANY_P|ALL_BRANCHES|THREAD_P|CORE_P)$", mask))
+				return event;
+			found = found ?: event;
+			several |= !same_code(found, event);
 			/* A profile has some of an event's masks only. */
 			listed |= origin != ORIGIN_PROFILE;
-			found = found && !is_whole ? found : event;
 		}
-	}
-	if (!is_whole && (several || !listed))
-		return NULL;
+	return listed && !several ? found : NULL;
+}
 
-	struct event *event = with_claim(catalog, event_copy(found));
-	event_note(event, "%s has no unit mask, and is taken as %s.", name, event->name);
+static struct event *find_default_mask(struct catalog *catalog, const char *name)
+{
+	const struct event *known = default_mask(catalog, name);
+	struct event *event = known ? with_claim(catalog, event_copy(known)) : NULL;
+
+	if (event)
+		event_note(event, "%s has no unit mask, and is taken as %s.", name, event->name);
 	return event;
 }
 
@@ -254,8 +244,7 @@ static int claims_apart(const struct claim *own, const struct claim *wanted)
 	for_each_quantity (q) {
 		const struct range a = own->weights[q], b = wanted->weights[q];
 
-		if (a.lo > b.hi || b.lo > a.hi ||
-		    (range_clamp(b, 0) != 0 && range_clamp(a, 0) == 0))
+		if (range_gap(a, b) > 0 || (weight_is_required(b) && !weight_is_required(a)))
 			return -1;
 		apart += a.lo != b.lo || a.hi != b.hi;
 	}
@@ -264,12 +253,10 @@ static int claims_apart(const struct claim *own, const struct claim *wanted)
 
 struct event *catalog_by_claim(struct catalog *catalog, const struct claim *claim)
 {
-	const GPtrArray *events = catalog_known(catalog, ORIGIN_PROFILE);
 	const struct event *nearest = NULL;
 	int least = INT_MAX;
 
-	for (guint i = 0; i < events->len; i++) {
-		const struct event *event = events->pdata[i];
+	for_each_pointer (const struct event, event, catalog_known(catalog, ORIGIN_PROFILE)) {
 		const int apart = claims_apart(event->claim, claim);
 
 		if (apart >= 0 && apart < least) {
@@ -285,17 +272,11 @@ bool catalog_needs_mask(struct catalog *catalog, uint64_t config)
 	const uint64_t mask = 0xff00;
 	bool masked = false;
 
-	for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++) {
-		const GPtrArray *events = catalog_trusted(catalog, origin);
-
-		for (guint i = 0; i < events->len; i++) {
-			const uint64_t known =
-				((const struct event *)events->pdata[i])->terms[0].encoding.config;
-
-			if (known == config)
+	for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++)
+		for_each_pointer (const struct event, event, catalog_trusted(catalog, origin)) {
+			if (event->terms[0].encoding.config == config)
 				return false;
-			masked |= (known & ~mask) == config;
+			masked |= (event->terms[0].encoding.config & ~mask) == config;
 		}
-	}
 	return masked;
 }

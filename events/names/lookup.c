@@ -1,6 +1,7 @@
 #include "events/names/lookup.h"
 
 #include "events/base/nearest.h"
+#include "events/base/text.h"
 #include "events/names/generic.h"
 #include "events/names/modes.h"
 #include "events/names/native.h"
@@ -15,12 +16,6 @@ enum { EQUIVALENT_MAX = 3 };
 #define UNLISTED                                                                                   \
 	"not among the names known here for %s; if its vendor lists it, give that list with "      \
 	"--events-file"
-
-static void parser_clear(struct parser *parser)
-{
-	g_clear_error(&parser->error);
-	g_clear_pointer(&parser->missing, g_free);
-}
 
 /* The weight nearest to 0, unless the range can only take something away. */
 static double insisted(struct range weight)
@@ -49,16 +44,15 @@ static void note_equivalents(struct vocabulary *vocabulary, struct event *event)
 	g_autoptr(GString) names = g_string_new(NULL);
 	int count = 0;
 
-	for (guint i = 0; i < vocabulary->natives->len; i++)
-		catalog_events(vocabulary->natives->pdata[i], false, own);
+	for_each_pointer (struct catalog, native, vocabulary->natives)
+		catalog_events(native, false, own);
 	if (own->len == 0)
 		lookup_generic_events(vocabulary, own);
 	/* The nearest, and those that are all but as near. */
 	for (int distance = 0, last = QUANTITY_BUILT_IN; distance <= last; distance++)
-		for (guint i = 0; i < own->len && count < EQUIVALENT_MAX; i++) {
-			const struct event *other = own->pdata[i];
-
-			if (claim_distance(event->claim, other->claim) != distance)
+		for_each_pointer (const struct event, other, own) {
+			if (count == EQUIVALENT_MAX ||
+			    claim_distance(event->claim, other->claim) != distance)
 				continue;
 			last = MIN(last, distance + 1);
 			g_string_append_printf(names, "%s%s", count++ ? ", " : "", other->name);
@@ -77,10 +71,10 @@ static void add_event(struct vocabulary *vocabulary, struct event *event, guint 
 			return;
 		}
 
-	struct event *native = native_of(vocabulary_of_event(vocabulary, event), event).event;
+	g_autoptr(owned_event) native =
+		native_of(vocabulary_of_event(vocabulary, event), event).event;
 
 	event->native = native ? g_steal_pointer(&native->name) : NULL;
-	event_free(native);
 	if (event->other_cpu && event->claim)
 		note_equivalents(vocabulary, event);
 	g_ptr_array_add(events, event);
@@ -109,12 +103,11 @@ static struct event *read_elsewhere(struct vocabulary *vocabulary, const char *t
 			oldest = read_in_profile(&parser, archs->pdata[i], loose, text);
 	for (guint i = 0; oldest && i < archs->len; i++) {
 		const struct arch *arch = archs->pdata[i];
-		struct event *event =
+		g_autoptr(owned_event) event =
 			arch == oldest->arch ? NULL : read_in_profile(&parser, arch, true, text);
 
 		if (event)
-			g_string_append_printf(others, "%s%s", others->len ? ", " : "", arch->name);
-		event_free(event);
+			list_append(others, ", ", "%s", arch->name);
 	}
 	parser_clear(&parser);
 	return oldest;
@@ -125,20 +118,15 @@ static void add_names(struct catalog *catalog, bool all, GPtrArray *names)
 	g_autoptr(GPtrArray) events = event_list_new();
 
 	catalog_events(catalog, all, events);
-	for (guint i = 0; i < events->len; i++) {
-		const char *name = ((const struct event *)events->pdata[i])->name;
-		const char *prefix_end = strstr(name, "::");
-
-		g_ptr_array_add(names, g_strdup(prefix_end ? prefix_end + 2 : name));
-	}
+	for_each_pointer (const struct event, event, events)
+		texts_add(names, "%s", name_without_prefix(event->name));
 }
 
 /* The whole text may be one mistyped name with hyphens, so it is tried before its missing term. */
 static char *hint_for(const struct parser *parser, const char *text)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) names = texts_new();
 	g_autofree char *term = modes_take(parser->missing, &(struct modes){0});
-	const GPtrArray *archs = archs_built_in();
 
 	if (parser->searched)
 		add_names(parser->searched, true, names);
@@ -147,9 +135,8 @@ static char *hint_for(const struct parser *parser, const char *text)
 		preset_names(names);
 	stand_in_names(names);
 	if (!parser->vocabulary->chosen && !strstr(term, "::"))
-		for (guint i = 0; i < archs->len; i++)
-			add_names(vocabulary_of_arch(parser->vocabulary, archs->pdata[i]), false,
-			          names);
+		for_each_pointer (const struct arch, arch, archs_built_in())
+			add_names(vocabulary_of_arch(parser->vocabulary, arch), false, names);
 
 	g_autofree char *whole = nearest_hint(text, names);
 	return *whole && !strchr(text, '+') ? g_steal_pointer(&whole) : nearest_hint(term, names);
@@ -179,17 +166,13 @@ static bool refuse(const struct parser *parser, const char *text, GError **error
 /* Its maker's other processor has the name, and we have not seen all of its own. */
 static bool may_have(const struct catalog *catalog, const struct arch *other)
 {
-	g_autoptr(GArray) own =
-		list_owner_ids(&(struct list_owner){.arch = catalog->arch, .id = catalog->id});
-	g_autoptr(GArray) others = arch_ids(other);
+	const struct cpu_id own = catalog_id(catalog), theirs = arch_first_id(other);
 
-	if (!own->len || !others->len)
+	if ((catalog->arch && !*own.vendor) || !*theirs.vendor)
 		return true;
-
-	const char *a = g_array_index(own, struct cpu_id, 0).vendor,
-		   *b = g_array_index(others, struct cpu_id, 0).vendor;
 	/* Arm's licensees share its names. */
-	return g_str_equal(a, b) || (g_str_has_prefix(a, "0x") && g_str_has_prefix(b, "0x"));
+	return g_str_equal(own.vendor, theirs.vendor) ||
+	       (cpu_id_is_arm(&own) && cpu_id_is_arm(&theirs));
 }
 
 /* For a name that neither --arch nor this processor has. */
@@ -198,22 +181,19 @@ static bool look_elsewhere(const struct parser *failed, const char *text, GPtrAr
 {
 	struct vocabulary *vocabulary = failed->vocabulary;
 	g_autoptr(GString) others = g_string_new(NULL);
-	struct event *event = failed->error ? NULL : read_elsewhere(vocabulary, text, others);
+	g_autoptr(owned_event) event =
+		failed->error ? NULL : read_elsewhere(vocabulary, text, others);
+	const struct catalog *asked = vocabulary->chosen ?: vocabulary->natives->pdata[0];
 
-	if (!event || !event->arch) {
-		event_free(event);
+	if (!event || !event->arch)
 		return refuse(failed, text, error);
-	}
 	/* A topology without a profile has no names of its own to hold this one against. */
-	if (vocabulary->chosen && vocabulary->chosen->arch) {
-		if (may_have(vocabulary->chosen, event->arch))
-			(void)failure(error, "%s: " UNLISTED ". For %s it is %s", text,
-			              vocabulary->chosen->label, event->arch->name, event->name);
-		else
-			(void)failure(error, "%s: no such event on %s; %s has it, as %s", text,
-			              vocabulary->chosen->label, event->arch->name, event->name);
-		event_free(event);
-		return false;
+	if (vocabulary->chosen && asked->arch) {
+		if (may_have(asked, event->arch))
+			return failure(error, "%s: " UNLISTED ". For %s it is %s", text,
+			               asked->label, event->arch->name, event->name);
+		return failure(error, "%s: no such event on %s; %s has it, as %s", text,
+		               asked->label, event->arch->name, event->name);
 	}
 	if (others->len)
 		event_note(event,
@@ -223,10 +203,9 @@ static bool look_elsewhere(const struct parser *failed, const char *text, GPtrAr
 	else
 		event_note(event, "%s is taken from %s, the only profile that has it.", text,
 		           event->arch->name);
-	const struct catalog *asked = vocabulary->chosen ?: vocabulary->natives->pdata[0];
 	if (may_have(asked, event->arch))
 		event_note(event, "It is " UNLISTED ".", asked->label);
-	add_event(vocabulary, event, events->len, events);
+	add_event(vocabulary, g_steal_pointer(&event), events->len, events);
 	return true;
 }
 
@@ -244,9 +223,10 @@ bool lookup_event(struct vocabulary *vocabulary, const char *text, GPtrArray *ev
 		               "%s: it has a character outside ASCII, such as a pasted dash; type "
 		               "it again",
 		               text);
-	for (guint i = 0; i < vocabulary->natives->len; i++) {
-		struct catalog *native = vocabulary->natives->pdata[i];
-		if (!vocabulary_wants(vocabulary, native))
+	for_each_pointer (struct catalog, native, vocabulary->natives) {
+		/* All core types are wanted, unless --arch is one of them. */
+		if (vocabulary->chosen && vocabulary->chosen->native &&
+		    vocabulary->chosen != native)
 			continue;
 
 		parser_clear(&parser);
@@ -264,10 +244,10 @@ bool lookup_event(struct vocabulary *vocabulary, const char *text, GPtrArray *ev
 
 void lookup_generic_events(struct vocabulary *vocabulary, GPtrArray *events)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) names = texts_new();
 
 	generic_names(names);
-	for (guint i = 0; i < names->len; i++)
-		if (arch_generic_event(names->pdata[i]))
-			lookup_event(vocabulary, names->pdata[i], events, NULL);
+	for_each_pointer (const char, name, names)
+		if (arch_generic_event(name))
+			lookup_event(vocabulary, name, events, NULL);
 }

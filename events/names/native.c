@@ -6,7 +6,7 @@
 static struct native native_of_code(struct catalog *catalog, const struct encoding *generic)
 {
 	g_autofree char *name = generic_name(generic);
-	struct encoding encoding = {.type = catalog->type, .exclude_kernel = true};
+	struct encoding encoding = catalog_code(catalog, 0);
 	struct native native = {0};
 	enum mapping mapping =
 		name && catalog->arch
@@ -54,7 +54,8 @@ void native_errata(struct catalog *catalog, const struct event *event, GPtrArray
 	if (event->documented)
 		add_lines(event->documented->errata, lines);
 	for (int i = 0; event->source->encoded && catalog->arch && i < event->term_count; i++) {
-		struct event *native = native_of_code(catalog, &event->terms[i].encoding).event;
+		g_autoptr(owned_event) native =
+			native_of_code(catalog, &event->terms[i].encoding).event;
 		const struct encoding *code =
 			native ? &native->terms[0].encoding : &event->terms[i].encoding;
 
@@ -67,7 +68,6 @@ void native_errata(struct catalog *catalog, const struct event *event, GPtrArray
 				add_lines(claimed->documented->errata, lines);
 			add_lines(unclaimed, lines);
 		}
-		event_free(native);
 	}
 	if (event->errata && !lines->len)
 		texts_add(lines, "%s: See the vendor's specification update.", event->errata);

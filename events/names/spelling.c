@@ -20,6 +20,12 @@ enum {
 	SELECT_ENABLE = 1 << 22,
 };
 
+void parser_clear(struct parser *parser)
+{
+	g_clear_error(&parser->error);
+	g_clear_pointer(&parser->missing, g_free);
+}
+
 static bool is_x86(const struct catalog *catalog)
 {
 	return catalog->format.layout == LAYOUT_INTEL || catalog->format.layout == LAYOUT_AMD;
@@ -48,7 +54,7 @@ static struct event *read_amd_select(struct parser *parser, struct catalog *cata
 	g_auto(GStrv) parts = g_strsplit_set(name + strlen("PMCx"), ":.", 2);
 	g_autofree char *terms = g_strdup_printf("event=0x%s,umask=%s", parts[0] ?: "",
 	                                         parts[0] && parts[1] ? parts[1] : "0");
-	struct encoding encoding = {.type = catalog->type, .exclude_kernel = true};
+	struct encoding encoding = catalog_code(catalog, 0);
 
 	if (catalog->format.layout != LAYOUT_AMD || strchr(name, ',') ||
 	    !format_apply(&(struct format){.layout = LAYOUT_AMD}, terms, &encoding, NULL))
@@ -66,7 +72,6 @@ static struct event *read_code(struct parser *parser, struct catalog *catalog, c
 {
 	bool raw = name[0] == 'r';
 	bool marked = g_ascii_strncasecmp(name + raw, "0x", 2) == 0;
-	struct encoding encoding = {.type = catalog->type, .exclude_kernel = true};
 	guint64 code;
 
 	if ((!raw && !marked) || !g_ascii_string_to_unsigned(name + raw + (marked ? 2 : 0), 16, 0,
@@ -76,8 +81,7 @@ static struct event *read_code(struct parser *parser, struct catalog *catalog, c
 		modes->user = code & SELECT_USER;
 		modes->kernel = code & SELECT_KERNEL;
 	}
-	encoding.config = code;
-	return identify(parser, catalog, encoding);
+	return identify(parser, catalog, catalog_code(catalog, code));
 }
 
 /* On a hybrid processor a generic event carries its PMU's type in the upper half of its code. */
@@ -102,8 +106,7 @@ static struct event *read_formula(const struct parser *parser, struct catalog *c
 	                       .home = catalog->native ? catalog : parser->home};
 	struct event *event = formula ? spelling_read(&inner, formula) : NULL;
 
-	g_clear_error(&inner.error);
-	g_free(inner.missing);
+	parser_clear(&inner);
 	if (event)
 		g_clear_pointer(&event->note, g_free);
 	return event;
@@ -158,10 +161,9 @@ static struct event *read_own(struct parser *parser, struct catalog *catalog, co
 	if (g_ascii_strncasecmp(name, "PMCx", strlen("PMCx")) == 0)
 		return read_amd_select(parser, catalog, name);
 
-	struct event *event = read_code(parser, catalog, name, modes);
-	return event ? event
-	             : catalog_find(catalog, name, parser->loose || catalog != parser->owner,
-	                            &parser->problem);
+	return read_code(parser, catalog, name, modes)
+	               ?: catalog_find(catalog, name, parser->loose || catalog != parser->owner,
+	                               &parser->problem);
 }
 
 /* "[prefix::]NAME[:MODES]" */
@@ -210,8 +212,7 @@ static struct event *read_core_terms(struct parser *parser, struct catalog *core
 		return event;
 
 	bool named = event && event->term_count == 1;
-	encoding = named ? event->terms[0].encoding
-	                 : (struct encoding){.type = core->type, .exclude_kernel = true};
+	encoding = named ? event->terms[0].encoding : catalog_code(core, 0);
 	event_free(event);
 	if (!format_apply(&core->format, named ? rest : terms, &encoding, &parser->error))
 		return NULL;
@@ -230,9 +231,8 @@ static struct event *read_device_terms(struct parser *parser, const char *pmu, c
 		g_autoptr(GPtrArray) pmus = sysfs_list(SYSFS_PMUS);
 		g_ptr_array_add(pmus, g_strdup("cpu"));
 		g_autofree char *hint = nearest_hint(pmu, pmus);
-		(void)failure(&parser->error, "the kernel has no PMU \"%s\" in " SYSFS_PMUS "%s",
-		              pmu, hint);
-		return NULL;
+		return failure_null(&parser->error,
+		                    "the kernel has no PMU \"%s\" in " SYSFS_PMUS "%s", pmu, hint);
 	}
 	if (!format_apply(&(struct format){.pmu = pmu}, terms, &encoding, &parser->error))
 		return NULL;
@@ -247,12 +247,10 @@ static struct event *read_slashed(struct parser *parser, const char *text)
 	struct modes modes = {0};
 
 	if (g_strv_length(parts) != 3 || !*g_strstrip(parts[1]) ||
-	    (*parts[2] && !modes_parse(parts[2] + (*parts[2] == ':'), &modes))) {
-		(void)failure(&parser->error,
-		              "write it as PMU/TERM=VALUE,.../ with u, k or p after "
-		              "the last slash if wanted");
-		return NULL;
-	}
+	    (*parts[2] && !modes_parse(parts[2] + (*parts[2] == ':'), &modes)))
+		return failure_null(&parser->error,
+		                    "write it as PMU/TERM=VALUE,.../ with u, k or p after "
+		                    "the last slash if wanted");
 
 	/* perf prints an event of a hybrid with its modes inside: "cpu_core/instructions:u/". */
 	g_autofree char *terms = modes_take(parts[1], &modes);
@@ -335,19 +333,18 @@ static struct event *read_product(struct parser *parser, const char **text)
 		;
 
 	const bool bracket = take(text, '(');
-	struct event *event = (bracket ? read_sum : read_term)(parser, text);
+	g_autoptr(owned_event) event = (bracket ? read_sum : read_term)(parser, text);
 
-	if (event && bracket && !take(text, ')'))
-		(void)failure(&parser->error, "a bracket is not closed");
-	while (event && take_weight(text, true, &weight))
+	if (!event || parser->error)
+		return NULL;
+	if (bracket && !take(text, ')'))
+		return failure_null(&parser->error, "a bracket is not closed");
+	while (take_weight(text, true, &weight))
 		;
-	if (event && !parser->error && !(weight >= 1e-9 && weight <= 1e9))
-		(void)failure(&parser->error, "a weight must be from 1e-9 to 1e9");
-	if (event && parser->error)
-		g_clear_pointer(&event, event_free);
-	if (event)
-		event_multiply(event, weight);
-	return event;
+	if (!(weight >= 1e-9 && weight <= 1e9))
+		return failure_null(&parser->error, "a weight must be from 1e-9 to 1e9");
+	event_multiply(event, weight);
+	return g_steal_pointer(&event);
 }
 
 static struct event *read_sum(struct parser *parser, const char **text)
@@ -355,27 +352,25 @@ static struct event *read_sum(struct parser *parser, const char **text)
 	struct event *sum = read_product(parser, text);
 
 	for (bool minus; sum && ((minus = take(text, '-')) || take(text, '+'));) {
-		struct event *term = read_product(parser, text);
+		g_autoptr(owned_event) term = read_product(parser, text);
 
 		if (!term || !event_add(sum, minus ? -1 : 1, term, &parser->error))
 			g_clear_pointer(&sum, event_free);
-		event_free(term);
 	}
 	return sum;
 }
 
 struct event *spelling_read(struct parser *parser, const char *text)
 {
-	struct event *sum = read_sum(parser, &text);
+	g_autoptr(owned_event) sum = read_sum(parser, &text);
 
-	if (sum && *text) {
-		(void)failure(&parser->error, "%s",
-		              *text == ')' ? "a bracket is not opened"
-		                           : "events can be added, subtracted and multiplied by a "
-		                             "number, as in 64*(A+B)");
-		g_clear_pointer(&sum, event_free);
-	}
+	if (sum && *text == ')')
+		return failure_null(&parser->error, "a bracket is not opened");
+	if (sum && *text)
+		return failure_null(&parser->error,
+		                    "events can be added, subtracted and multiplied by a "
+		                    "number, as in 64*(A+B)");
 	if (sum)
-		g_clear_pointer(&parser->missing, g_free);
-	return sum;
+		parser_clear(parser);
+	return g_steal_pointer(&sum);
 }

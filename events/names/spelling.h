@@ -17,5 +17,6 @@ struct parser {
 	const char *problem;
 };
 
-/* One event, or a weighted sum. After NULL, free the parser's error and missing. */
+/* One event, or a weighted sum. After NULL, the parser must be cleared. */
 struct event *spelling_read(struct parser *, const char *text);
+void parser_clear(struct parser *);

@@ -1,17 +1,13 @@
 #include "events/names/vocabulary.h"
 
+#include "events/base/text.h"
 #include "events/profile/model.h"
-
-static void free_catalog(void *catalog)
-{
-	catalog_free(catalog);
-}
 
 struct vocabulary *vocabulary_new(void)
 {
 	struct vocabulary *vocabulary = g_new0(struct vocabulary, 1);
 
-	vocabulary->catalogs = g_ptr_array_new_with_free_func(free_catalog);
+	vocabulary->catalogs = g_ptr_array_new_with_free_func((GDestroyNotify)catalog_free);
 	vocabulary->natives = g_ptr_array_new();
 	return vocabulary;
 }
@@ -59,50 +55,39 @@ bool vocabulary_read_list(struct vocabulary *vocabulary, const char *path, GErro
 
 struct catalog *vocabulary_of_arch(struct vocabulary *vocabulary, const struct arch *arch)
 {
-	for (guint i = 0; i < vocabulary->catalogs->len; i++) {
-		struct catalog *catalog = vocabulary->catalogs->pdata[i];
-
+	for_each_pointer (struct catalog, catalog, vocabulary->catalogs)
 		if (catalog->arch == arch)
 			return catalog;
-	}
 	return vocabulary_add(vocabulary, catalog_new_foreign(arch, NULL));
 }
 
 static const struct arch *arch_of_prefix(const char *prefix)
 {
-	const GPtrArray *archs = archs_built_in();
-
-	for (guint i = 0; i < archs->len; i++)
-		if (catalog_has_prefix(&(struct catalog){.arch = archs->pdata[i]}, prefix))
-			return archs->pdata[i];
+	for_each_pointer (const struct arch, arch, archs_built_in())
+		if (catalog_has_prefix(&(struct catalog){.arch = arch}, prefix))
+			return arch;
 	return NULL;
 }
 
 static struct catalog *find_prefix(struct vocabulary *vocabulary, const char *prefix)
 {
-	if (vocabulary->chosen && vocabulary->chosen->native &&
-	    catalog_has_prefix(vocabulary->chosen, prefix))
+	const bool of_chosen = vocabulary->chosen && catalog_has_prefix(vocabulary->chosen, prefix);
+
+	if (of_chosen && vocabulary->chosen->native)
 		return vocabulary->chosen;
-	for (guint i = 0; i < vocabulary->natives->len; i++)
-		if (catalog_has_prefix(vocabulary->natives->pdata[i], prefix))
-			return vocabulary->natives->pdata[i];
+	for_each_pointer (struct catalog, native, vocabulary->natives)
+		if (catalog_has_prefix(native, prefix))
+			return native;
 
 	const struct libpfm_pmu *pmu = libpfm_pmu(prefix);
-	const struct arch *arch =
-		vocabulary->chosen && catalog_has_prefix(vocabulary->chosen, prefix)
-			? vocabulary->chosen->arch
-			: arch_of_prefix(prefix);
+	const struct arch *arch = of_chosen ? vocabulary->chosen->arch : arch_of_prefix(prefix);
 	if (!pmu) {
 		arch = arch ? arch : arch_find(prefix);
 		return arch ? vocabulary_of_arch(vocabulary, arch) : NULL;
 	}
-
-	for (guint i = 0; i < vocabulary->catalogs->len; i++) {
-		struct catalog *catalog = vocabulary->catalogs->pdata[i];
-
+	for_each_pointer (struct catalog, catalog, vocabulary->catalogs)
 		if (catalog->arch == arch && catalog->libpfm == pmu)
 			return catalog;
-	}
 
 	struct catalog *catalog = vocabulary_add(vocabulary, catalog_new_foreign(arch, pmu));
 	/* libpfm4 mistakes some newer cores for older ones, so of those only the natives count. */
@@ -135,25 +120,20 @@ struct catalog *vocabulary_of_prefix(struct vocabulary *vocabulary, const char *
 static struct catalog *sibling_of_chosen(struct vocabulary *vocabulary, const char *pmu)
 {
 	const struct catalog *chosen = vocabulary->chosen;
-	g_autoptr(GArray) ids = list_owner_ids(
-		&(struct list_owner){chosen->arch, chosen->id, .layout = LAYOUT_INTEL});
-	const struct cpu_id *id = ids->len ? &g_array_index(ids, struct cpu_id, 0) : NULL;
-	const struct arch *arch = id ? arch_match(id, pmu) : NULL;
+	const struct cpu_id id = catalog_id(chosen);
+	const struct arch *arch = arch_match(&id, pmu);
 	bool anonymous;
 
-	if (!id || (chosen->arch && !(arch && arch->core_type)))
+	if (chosen->arch && !(arch && arch->core_type))
 		return NULL;
-	for (guint i = 0; i < vocabulary->catalogs->len; i++) {
-		struct catalog *catalog = vocabulary->catalogs->pdata[i];
-
+	for_each_pointer (struct catalog, catalog, vocabulary->catalogs)
 		if (catalog->asked_for && catalog->arch == arch &&
 		    g_strcmp0(catalog->hybrid_pmu, pmu) == 0)
 			return catalog;
-	}
 
 	struct catalog *sibling = vocabulary_add(vocabulary, arch ? catalog_new_foreign(arch, NULL)
-	                                                          : catalog_new_unknown(id));
-	sibling->id = *id;
+	                                                          : catalog_new_unknown(&id));
+	sibling->id = id;
 	sibling->hybrid_pmu = g_intern_string(pmu);
 	if (vocabulary->events_file &&
 	    catalog_read_list(sibling, vocabulary->events_file, &anonymous, NULL) && anonymous)
@@ -161,12 +141,16 @@ static struct catalog *sibling_of_chosen(struct vocabulary *vocabulary, const ch
 	return named(sibling);
 }
 
+static bool is_of_core_type(const struct arch *arch, const char *pmu)
+{
+	return arch && g_strcmp0(arch->core_type, pmu) == 0;
+}
+
 struct catalog *vocabulary_of_pmu(struct vocabulary *vocabulary, const char *pmu)
 {
 	struct catalog *chosen = vocabulary->chosen;
-	const GPtrArray *archs = archs_built_in();
 
-	if (chosen && chosen->arch && g_strcmp0(chosen->arch->core_type, pmu) == 0)
+	if (chosen && is_of_core_type(chosen->arch, pmu))
 		return chosen;
 	/* Arm's PMUs go by many names: "armv8_pmuv3_0", "armv8_cortex_a57". */
 	if (chosen && chosen->arch && !chosen->native && g_str_has_prefix(pmu, "armv") &&
@@ -180,31 +164,20 @@ struct catalog *vocabulary_of_pmu(struct vocabulary *vocabulary, const char *pmu
 	                                  : NULL;
 	if (sibling)
 		return sibling;
-	for (guint i = 0; i < vocabulary->natives->len; i++) {
-		struct catalog *native = vocabulary->natives->pdata[i];
-
-		if (g_strcmp0(native->format.pmu, pmu) == 0 ||
-		    (native->arch && g_strcmp0(native->arch->core_type, pmu) == 0))
+	for_each_pointer (struct catalog, native, vocabulary->natives)
+		if (g_strcmp0(native->format.pmu, pmu) == 0 || is_of_core_type(native->arch, pmu))
 			return native;
-	}
-	for (guint i = 0; i < archs->len; i++)
-		if (g_strcmp0(((const struct arch *)archs->pdata[i])->core_type, pmu) == 0)
-			return vocabulary_of_arch(vocabulary, archs->pdata[i]);
+	for_each_pointer (const struct arch, arch, archs_built_in())
+		if (is_of_core_type(arch, pmu))
+			return vocabulary_of_arch(vocabulary, arch);
 	return NULL;
 }
 
 struct catalog *vocabulary_of_event(struct vocabulary *vocabulary, const struct event *event)
 {
-	for (guint i = 0; !event->other_cpu && i < vocabulary->natives->len; i++) {
-		struct catalog *native = vocabulary->natives->pdata[i];
-
-		if (!event->core_type || g_strcmp0(native->core_type, event->core_type) == 0)
+	for_each_pointer (struct catalog, native, vocabulary->natives)
+		if (!event->other_cpu &&
+		    (!event->core_type || g_strcmp0(native->core_type, event->core_type) == 0))
 			return native;
-	}
 	return vocabulary_of_arch(vocabulary, event->arch);
-}
-
-bool vocabulary_wants(const struct vocabulary *vocabulary, const struct catalog *native)
-{
-	return !vocabulary->chosen || !vocabulary->chosen->native || vocabulary->chosen == native;
 }

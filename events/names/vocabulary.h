@@ -25,5 +25,3 @@ struct catalog *vocabulary_of_prefix(struct vocabulary *, const char *prefix);
 struct catalog *vocabulary_of_pmu(struct vocabulary *, const char *pmu);
 /* The processor that it is counted on, or would be. */
 struct catalog *vocabulary_of_event(struct vocabulary *, const struct event *);
-/* Whether events are wanted for this core type: for all, unless --arch is one of them. */
-bool vocabulary_wants(const struct vocabulary *, const struct catalog *native);
