@@ -74,6 +74,11 @@ static void a_counter_of_fetches_is_named(G_GNUC_UNUSED void **state)
 		json_object_get(json_array_get(readings, json_array_size(readings) - 1), "round"));
 }
 
+static void valgrind_runs_beside_the_simulated_pmu(G_GNUC_UNUSED void **state)
+{
+	assert_all_documented(shell(ON "neoverse --json --no-plots --event sim::D1mr"));
+}
+
 static void both_ways_of_reading_give_the_counts(G_GNUC_UNUSED void **state)
 {
 	static const char *const ways[][2] = {{"skylake,no-rdpmc", "syscall"},
@@ -359,6 +364,7 @@ int main(void)
 		HONEST("neoverse"),
 		HONEST("sapphirerapids,guest,made-up-caches,unbacked"),
 		cmocka_unit_test(a_counter_of_fetches_is_named),
+		cmocka_unit_test(valgrind_runs_beside_the_simulated_pmu),
 		cmocka_unit_test(both_ways_of_reading_give_the_counts),
 		cmocka_unit_test(windows_grow_until_jitter_is_small),
 		cmocka_unit_test(a_filtered_event_names_the_host_first),

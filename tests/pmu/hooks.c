@@ -96,6 +96,9 @@ WRAP(void, known_loop, (void))
 WRAP(void, trial_run, (struct trial * trial, uint64_t units))
 {
 	REAL(trial_run)(trial, units);
+	/* Valgrind's worker is this program too, and has no machine. */
+	if (!machine.model)
+		return;
 
 	struct work work = work_of_window(trial, units);
 
