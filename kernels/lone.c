@@ -166,7 +166,7 @@ static bool lone_prepare(struct trial *trial, struct why *why)
 	                            params[OP] == CALL ? ACCESS_FETCH : ACCESS_LOAD,
 	                            .order = ORDER_RANDOM};
 	if (!walk_map(trial, why) ||
-	    !region_map_written(&trial->evictor, params[SIZE], false, false, why))
+	    !region_obtain(&trial->evictor, (struct backing_wanted){.size = params[SIZE]}, why))
 		return false;
 	if (params[OP] == CALL && !walk_write_functions(trial, params[BLOCKS], why))
 		return false;

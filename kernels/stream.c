@@ -100,7 +100,9 @@ static bool stream_prepare(struct trial *trial, struct why *why)
 	const uint64_t size = trial->point->params[SIZE];
 
 	trial->walk.size = size;
-	if (!region_map_written(&trial->memory, size, trial->target->huge_pages, false, why))
+	if (!region_obtain(&trial->memory,
+	                   (struct backing_wanted){.size = size, .huge = trial->target->huge_pages},
+	                   why))
 		return false;
 	sweep(trial, 0, size / cache_line(&trial->target->geometry.l1d));
 	return true;

@@ -265,7 +265,7 @@ static void a_backing_that_was_not_got_is_refused(void **state)
 
 	assert_true(region_map(&region, 8 * page, 0, false, &why));
 	region_read(&region);
-	if (!region_verify(&region, 0, &why) && strstr(why.text, "smaps"))
+	if (!region_verify(&region, 0, &why) && strstr(why.text, "pagemap"))
 		skip();
 	assert_true(region_verify(&region, 0, &why));
 	region_write(&region, 2 * page);
@@ -280,6 +280,40 @@ static void a_backing_that_was_not_got_is_refused(void **state)
 	assert_null(trial_open(&point, &target, &why));
 	assert_contains(why.text, "huge pages");
 	prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
+}
+
+static void kept_memory_serves_only_for_what_it_is(void **state)
+{
+	const size_t size = 4 << 20;
+	struct backing_wanted wanted = {CONTENTS_READ_FIRST, size, .copied = size,
+	                                .verified = true};
+	struct region region;
+	(void)state;
+
+	if (!region_obtain(&region, wanted, &why) && strstr(why.text, "pagemap"))
+		skip();
+	region.base[1] = 7;
+	region_unmap(&region);
+
+	/* A part of it is as good as new, and no release takes it from its user. */
+	wanted.size = wanted.copied = size / 2;
+	assert_true(region_obtain(&region, wanted, &why));
+	memory_release();
+	assert_int_equal(region.size, size / 2);
+	assert_int_equal(region.base[1], 7);
+	region_unmap(&region);
+
+	wanted.copied = 0;
+	assert_true(region_obtain(&region, wanted, &why));
+	assert_true(region_verify(&region, 0, &why));
+	region.base[1] = 7;
+	region_unmap(&region);
+
+	memory_release();
+	assert_true(region_obtain(&region, wanted, &why));
+	assert_int_equal(region.base[1], 0);
+	region_unmap(&region);
+	memory_release();
 }
 
 static void a_point_past_a_memory_limit_is_left_out(void **state)
@@ -313,6 +347,7 @@ int main(void)
 		cmocka_unit_test(any_parameters_on_any_geometry_are_sound_or_refused),
 		cmocka_unit_test(a_ring_comes_to_every_place_once),
 		cmocka_unit_test(a_backing_that_was_not_got_is_refused),
+		cmocka_unit_test(kept_memory_serves_only_for_what_it_is),
 		cmocka_unit_test(a_point_past_a_memory_limit_is_left_out),
 	};
 

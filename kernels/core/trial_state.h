@@ -20,8 +20,10 @@ struct trial {
 /* Written memory for trial->memory, with the pages that were asked for where that matters. */
 static inline bool trial_map(struct trial *trial, uint64_t size, bool huge, struct why *why)
 {
-	return region_map_written(&trial->memory, size, huge, models(trial->target, MODEL_PHYSICAL),
-	                          why);
+	const struct backing_wanted wanted = {CONTENTS_WRITTEN, size, .huge = huge,
+	                                      .verified = models(trial->target, MODEL_PHYSICAL)};
+
+	return region_obtain(&trial->memory, wanted, why);
 }
 
 /* As region_verify(). A cache that goes by virtual address counts the same on any backing. */

@@ -8,21 +8,20 @@ enum { SHORT_PASS = 4096 };
 bool walk_map(struct trial *trial, struct why *why)
 {
 	const struct walk *walk = &trial->walk;
-	/* The last place may need a whole line, and Valgrind's decoder reads a little past code. */
-	const uint64_t size =
-		round_up(walk->size, 256) + (models(trial->target, MODEL_WHOLE_ISA) ? 0 : 256);
+	const struct backing_wanted wanted = {
+		walk->cold_tlb       ? CONTENTS_SPARSE
+		: walk->on_zero_page ? CONTENTS_READ_FIRST
+				     : CONTENTS_WRITTEN,
+		/* The last place may need a whole line, and Valgrind's decoder reads past code. */
+		.size = round_up(walk->size, 256) +
+	                (models(trial->target, MODEL_WHOLE_ISA) ? 0 : 256),
+		.copied = walk->copied,
+		.step = walk->cold_tlb ? walk->step : 0,
+		.huge = walk->huge,
+		.verified = models(trial->target, MODEL_PHYSICAL),
+	};
 
-	if (walk->cold_tlb)
-		return region_map_sparse(&trial->memory, size, walk->step, why);
-	if (!walk->on_zero_page)
-		return trial_map(trial, size, walk->huge, why);
-	if (!region_map(&trial->memory, size, walk->copied, walk->huge, why))
-		return false;
-	if (!models(trial->target, MODEL_PHYSICAL))
-		return true;
-	region_read(&trial->memory);
-	region_write(&trial->memory, walk->copied);
-	return region_verify(&trial->memory, walk->copied, why);
+	return region_obtain(&trial->memory, wanted, why);
 }
 
 bool walk_write_functions(struct trial *trial, uint64_t blocks, struct why *why)
@@ -47,7 +46,9 @@ static const struct cache *cache_to_fill(const struct trial *trial)
 	const struct geometry *geometry = &trial->target->geometry;
 	const struct cache *last = geometry_last_level(geometry);
 
-	if (!models(trial->target, MODEL_PREFETCH) || trial->walk.size <= last->size / 4)
+	/* A chain is slow, and its set-up has just streamed it through the last level. */
+	if (!models(trial->target, MODEL_PREFETCH) ||
+	    (trial->walk.size <= last->size / 4 && !trial->point->kernel->chain))
 		return last->size ? last : &geometry->l1d;
 	return geometry->l2.size ? &geometry->l2 : &geometry->l1d;
 }
@@ -103,8 +104,14 @@ static void flush(const struct trial *trial)
 
 void walk_start(struct trial *trial)
 {
-	if (!trial->walk.cold && walk_starts_clean(&trial->walk, trial->target))
+	const struct walk *walk = &trial->walk;
+
+	if (!walk->cold && walk_starts_clean(walk, trial->target)) {
 		flush(trial);
+		/* As a stream they come back far sooner than they would one by one. */
+		for (uint64_t at = 0; at < walk->size; at += most(walk->step, 32))
+			(void)*(const volatile uint8_t *)(trial->memory.base + at);
+	}
 	walk_warm(trial);
 }
 

@@ -5,8 +5,7 @@
 #include "kernels/memory/ring.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -20,7 +19,13 @@ enum {
 	HUGE_PAGE_MAX = 32 << 20,
 };
 
-static struct region kept;
+/* The last region of each kind of contents, on small and on huge pages. */
+static struct kept {
+	struct region region;
+	struct backing_wanted wanted;
+} kept[CONTENTS_KINDS][2];
+/* The one of them that a trial is using. */
+static const uint8_t *lent;
 
 size_t memory_page_size(bool huge)
 {
@@ -60,9 +65,17 @@ static void unmap_with_guards(struct region *region)
 	region->base = NULL;
 }
 
+static void release(enum contents contents)
+{
+	for (struct kept *last = kept[contents]; last < kept[contents] + 2; last++)
+		if (last->region.base != lent)
+			unmap_with_guards(&last->region);
+}
+
 void memory_release(void)
 {
-	unmap_with_guards(&kept);
+	for (enum contents contents = 0; contents < CONTENTS_KINDS; contents++)
+		release(contents);
 }
 
 static struct bytes_text megabytes(uint64_t size)
@@ -74,8 +87,10 @@ bool region_map(struct region *region, uint64_t size, uint64_t to_write, bool hu
 {
 	const size_t page = memory_page_size(huge), guard = memory_page_size(false);
 
-	if (to_write > KEPT_ABOVE || !address_space_allows(size))
+	if (!address_space_allows(size))
 		memory_release();
+	else if (to_write > KEPT_ABOVE)
+		release(CONTENTS_WRITTEN);
 	if (size > SIZE_MAX / 2 || !memory_allows(to_write) || !address_space_allows(size))
 		return because(why, "it needs %s of memory, more than this process may use",
 		               megabytes(size).text);
@@ -100,7 +115,7 @@ bool region_map(struct region *region, uint64_t size, uint64_t to_write, bool hu
 		unmap_with_guards(region);
 		return false;
 	}
-	/* This fails on a kernel without huge pages; region_verify() has the last word. */
+	/* Linux keeps to a refusal of huge pages. Whether it grants them, region_verify() tells. */
 	madvise(region->base, size, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 	return true;
 }
@@ -123,97 +138,128 @@ void region_write(const struct region *region, size_t size)
 		*(volatile uint8_t *)(region->base + at * page) = 1;
 }
 
-/* The bytes that a mapping owns, in all and in huge pages. The zero pages belong to nobody. */
-static bool read_backing(const struct region *region, uint64_t *owned, uint64_t *owned_huge)
+/* The bytes that are mapped, and of those the region's own. The zero pages belong to nobody. */
+static bool read_backing(const struct region *region, uint64_t *present, uint64_t *owned)
 {
-	FILE *maps = fopen("/proc/self/smaps", "re");
-	char line[512], start[32];
-	bool inside = false, found = false;
+	const uint64_t is_present = 1ULL << 63, is_shared = 1ULL << 61, is_exclusive = 1ULL << 56;
+	const size_t page = memory_page_size(region->huge), small = memory_page_size(false);
+	const int pagemap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+	uint64_t entries[512];
+	size_t at = 0;
 
-	if (!maps)
-		return false;
-	snprintf(start, sizeof start, "%08" PRIxPTR "-", (uintptr_t)region->base);
-	while (!found && fgets(line, sizeof line, maps)) {
-		inside = inside || strncmp(line, start, strlen(start)) == 0;
-		if (inside) {
-			parse_number(line, "Rss:", owned);
-			found = parse_number(line, "AnonHugePages:", owned_huge);
+	/* Only the first byte of a huge page was touched, so its end is there only if it is huge.
+	 */
+	while (pagemap >= 0 && at < region->size) {
+		const size_t count = region->huge ? 1 : least((region->size - at) / page, 512);
+		const uintptr_t end_page = ((uintptr_t)region->base + at + page) / small - 1;
+
+		if (pread(pagemap, entries, count * sizeof *entries,
+		          (off_t)(end_page * sizeof *entries)) !=
+		    (ssize_t)(count * sizeof *entries))
+			break;
+		for (size_t i = 0; i < count; i++, at += page) {
+			*present += entries[i] & is_present ? page : 0;
+			*owned += (entries[i] & (is_shared | is_exclusive)) == is_exclusive ? page
+			                                                                    : 0;
 		}
 	}
-	fclose(maps);
-	*owned *= 1024;
-	*owned_huge *= 1024;
-	return found;
-}
-
-/* Only the first byte of each huge page was touched, so its end is there only if it is huge. */
-static bool mapped_in_huge_pages(const struct region *region)
-{
-	const size_t huge = memory_page_size(true), small = memory_page_size(false);
-
-	for (size_t end = huge; end <= region->size; end += huge) {
-		unsigned char present = 0;
-
-		if (mincore(region->base + end - small, small, &present) != 0 || !(present & 1))
-			return false;
-	}
-	return true;
+	if (pagemap >= 0)
+		close(pagemap);
+	return at == region->size;
 }
 
 bool region_verify(const struct region *region, size_t written, struct why *why)
 {
-	uint64_t owned = 0, owned_huge = 0;
+	uint64_t present = 0, owned = 0;
 
-	if (!read_backing(region, &owned, &owned_huge))
-		return because(why, "its backing cannot be verified without /proc/self/smaps");
-	if (region->huge && !mapped_in_huge_pages(region))
-		return because(why, "the kernel gave it no transparent huge pages");
-	if (!region->huge && owned_huge)
-		return because(why, "the kernel gave it huge pages in place of small ones");
+	if (!read_backing(region, &present, &owned))
+		return because(why, "its backing cannot be verified without /proc/self/pagemap");
+	if (region->huge && present < region->size)
+		return because(why, "Linux gave it no transparent huge pages");
 	written = round_up(written, memory_page_size(region->huge));
 	if (owned > written)
-		return because(why, "the kernel did not map the zero page for it");
+		return because(why, "Linux did not map the zero page for it");
 	if (owned < written)
 		return because(why, "not all of its pages are in memory");
 	return true;
 }
 
-bool region_map_written(struct region *region, uint64_t size, bool huge, bool verify,
-                        struct why *why)
+static bool map_written(struct region *region, const struct backing_wanted *wanted, struct why *why)
 {
-	/* On a processor it serves all that would cost a huge page, or many faults and a check. */
-	const bool reuses = size > KEPT_ABOVE || (verify && (huge || size > KEPT_ABOVE / 16));
-
-	if (reuses && kept.base && kept.huge == huge && kept.size >= size &&
-	    mprotect(kept.base, kept.size, PROT_READ | PROT_WRITE) == 0) {
-		*region = kept;
-		return true;
-	}
-	if (!region_map(region, size, size, huge, why))
+	if (!region_map(region, wanted->size, wanted->size, wanted->huge, why))
 		return false;
 	/* A fork would leave it write-protected, and later stores would fault. */
 	madvise(region->base, region->size, MADV_DONTFORK);
 	region_write(region, region->size);
-	if (verify && !region_verify(region, region->size, why))
+	return !wanted->verified || region_verify(region, region->size, why);
+}
+
+static bool map_read_first(struct region *region, const struct backing_wanted *wanted,
+                           struct why *why)
+{
+	if (!region_map(region, wanted->size, wanted->copied, wanted->huge, why))
 		return false;
-	if (size > KEPT_ABOVE)
-		kept = *region;
-	return true;
+	if (!wanted->verified)
+		return true;
+	region_read(region);
+	region_write(region, wanted->copied);
+	return region_verify(region, wanted->copied, why);
 }
 
 /* Before Linux 5.19, a private page that is made writable again faults at its next store. */
-bool region_map_sparse(struct region *region, uint64_t size, uint64_t step, struct why *why)
+static bool map_sparse(struct region *region, const struct backing_wanted *wanted, struct why *why)
 {
-	const uint64_t places = divide_up(size, step);
+	const uint64_t places = divide_up(wanted->size, wanted->step);
 
-	if (!region_map(region, size, places * memory_page_size(false), false, why))
+	if (!region_map(region, wanted->size, places * memory_page_size(false), false, why))
 		return false;
 	if (mmap(region->base, region->size, PROT_READ | PROT_WRITE,
 	         MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) == MAP_FAILED)
 		return because(why, "shared memory could not be mapped: %s", strerror(errno));
 	madvise(region->base, region->size, MADV_NOHUGEPAGE);
 	for (uint64_t place = 0; place < places; place++)
-		region->base[place * step] = 1;
+		region->base[place * wanted->step] = 1;
+	return true;
+}
+
+/* Only that much is made writable again: each page of a change of protection takes time. */
+static bool reuse(struct region *region, const struct kept *last,
+                  const struct backing_wanted *wanted)
+{
+	const size_t size = round_up(wanted->size, memory_page_size(wanted->huge));
+
+	if (!last->region.base || last->region.size < size || last->wanted.step != wanted->step ||
+	    last->wanted.verified != wanted->verified ||
+	    least(last->wanted.copied, wanted->size) != wanted->copied ||
+	    mprotect(last->region.base, size, PROT_READ | PROT_WRITE) != 0)
+		return false;
+	*region = (struct region){last->region.base, size, wanted->huge};
+	lent = region->base;
+	return true;
+}
+
+bool region_obtain(struct region *region, struct backing_wanted wanted, struct why *why)
+{
+	static bool (*const map[])(struct region *, const struct backing_wanted *, struct why *) = {
+		[CONTENTS_WRITTEN] = map_written,
+		[CONTENTS_READ_FIRST] = map_read_first,
+		[CONTENTS_SPARSE] = map_sparse,
+	};
+	struct kept *last = &kept[wanted.contents][wanted.huge];
+	/* On a processor, all that would cost a huge page or many faults. */
+	const bool keeps = wanted.size > KEPT_ABOVE ||
+	                   (wanted.verified && (wanted.huge || wanted.size > KEPT_ABOVE / 16));
+
+	if (keeps && reuse(region, last, &wanted))
+		return true;
+	if (keeps)
+		unmap_with_guards(&last->region);
+	if (!map[wanted.contents](region, &wanted, why))
+		return false;
+	if (keeps) {
+		*last = (struct kept){*region, wanted};
+		lent = region->base;
+	}
 	return true;
 }
 
@@ -232,7 +278,7 @@ bool region_make_executable(const struct region *region, struct why *why)
 
 void region_unmap(struct region *region)
 {
-	if (region->base == kept.base)
-		region->base = NULL;
+	if (region->base == lent)
+		lent = region->base = NULL;
 	unmap_with_guards(region);
 }

@@ -12,6 +12,20 @@ struct region {
 	bool huge;
 };
 
+enum contents {
+	CONTENTS_WRITTEN,    /* memory of its own, which may hold anything */
+	CONTENTS_READ_FIRST, /* the zero page, but for the bytes at its start that were copied */
+	CONTENTS_SPARSE,     /* shared memory, of which only a page at each step is there */
+	CONTENTS_KINDS,
+};
+
+struct backing_wanted {
+	enum contents contents;
+	uint64_t size, copied, step;
+	bool huge;
+	bool verified; /* it matters which pages they are, and so they are checked */
+};
+
 /* This machine's page sizes. */
 size_t memory_page_size(bool huge);
 bool memory_has_huge_pages(void);
@@ -27,10 +41,8 @@ void region_write(const struct region *, size_t size);
 /* Checks that it has the pages that were asked for, and that just so many bytes are its own. */
 bool region_verify(const struct region *, size_t written, struct why *);
 
-/* Written memory with any contents. A large region outlives region_unmap(). */
-bool region_map_written(struct region *, uint64_t size, bool huge, bool verify, struct why *);
-/* Shared memory, of which only a page at each step is there. It stays writable past the next. */
-bool region_map_sparse(struct region *, uint64_t size, uint64_t step, struct why *);
+/* Memory that is ready for use. A large region is that of an earlier trial, if that will do. */
+bool region_obtain(struct region *, struct backing_wanted, struct why *);
 /* Empties every TLB of its pages, as Linux must when their protection is taken away. */
 void region_forget_translations(const struct region *, bool code);
 /* Turns data into code. */
