@@ -1,10 +1,19 @@
 #include "calibrate/analysis/export.h"
 
 #include "calibrate/analysis/formula.h"
-#include "events/base/text.h"
+#include "events/base/terminal.h"
+#include "events/names/vocabulary.h"
 
 #include <inttypes.h>
 #include <linux/perf_event.h>
+
+struct export_sum {
+	const char *title;
+	const char *pmu; /* libpfm4's name for the processor, or NULL */
+	const struct event *events[TERM_MAX];
+	double weights[TERM_MAX];
+	int count;
+};
 
 static const struct encoding *code_of(const struct export_sum *sum, int i)
 {
@@ -19,7 +28,7 @@ static bool is_generic(const struct encoding *code)
 /* By its code, since perf has names only for some processors, and not libpfm4's. */
 static char *for_perf(const struct export_sum *sum)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GString) text = g_string_new(NULL), formula = g_string_new(NULL);
 
 	for (int i = 0; i < sum->count; i++) {
 		const struct event *event = sum->events[i];
@@ -28,6 +37,7 @@ static char *for_perf(const struct export_sum *sum)
 
 		if (named && g_str_has_prefix(event->name, "PAPI_"))
 			return NULL;
+		sum_text_append(formula, sum->weights[i], (char[]){(char)('A' + i), '\0'});
 		if (named)
 			list_append(text, ",", "%s", event->name);
 		else if (code->config1 || event->core_type)
@@ -42,6 +52,9 @@ static char *for_perf(const struct export_sum *sum)
 		                       code->exclude_user ? "" : "u",
 		                       code->exclude_kernel ? "" : "k", code->precise, "ppp");
 	}
+	if (sum->count > 1 || sum->weights[0] != 1)
+		complain("perf does no arithmetic; of its counts in this order, take %s",
+		         formula->str);
 	return g_strconcat(text->str, "\n", NULL);
 }
 
@@ -114,10 +127,30 @@ static char *for_likwid(const struct export_sum *sum)
 	                       events->str, sum->title, formula->str, names->str);
 }
 
-export_fn *export_for(const char *tool)
+bool export_knows(const char *tool)
 {
-	return g_str_equal(tool, "perf")     ? for_perf
-	       : g_str_equal(tool, "papi")   ? for_papi
-	       : g_str_equal(tool, "likwid") ? for_likwid
-	                                     : NULL;
+	return g_strv_contains((const char *[]){"perf", "papi", "likwid", NULL}, tool);
+}
+
+char *export_candidate(const struct candidate *candidate, const char *tool, const char *title,
+                       struct selection *selection)
+{
+	const struct catalog *catalog =
+		selection->vocabulary->chosen ?: selection->vocabulary->natives->pdata[0];
+	struct export_sum sum = {title, catalog->prefix, .count = candidate->count};
+
+	for (int i = 0; i < candidate->count; i++) {
+		const guint before = selection->events->len;
+
+		if (candidate->events[i]->source != &source_perf ||
+		    !selection_add(selection, candidate->events[i]->name, NULL))
+			return NULL;
+		sum.events[i] = selection->events->pdata[before];
+		sum.weights[i] = candidate->weights[i] / candidate->multiple;
+		if (sum.events[i]->term_count != 1 || sum.events[i]->terms[0].weight != 1)
+			return NULL;
+	}
+	return g_str_equal(tool, "perf")   ? for_perf(&sum)
+	       : g_str_equal(tool, "papi") ? for_papi(&sum)
+	                                   : for_likwid(&sum);
 }

@@ -1,18 +1,14 @@
 /* A weighted sum of events as another tool takes it. */
 #pragma once
 
-#include "events/event.h"
+#include "calibrate/analysis/ranking.h"
+#include "calibrate/measure/selection.h"
 
-struct export_sum {
-	const char *title; /* what it counts */
-	const char *pmu;   /* libpfm4's name for the processor, or NULL */
-	const struct event *events[TERM_MAX];
-	double weights[TERM_MAX];
-	int count;
-};
-
-/* The text ends in a newline; NULL if the tool has no way to say it. Free with g_free(). */
-typedef char *export_fn(const struct export_sum *);
-
-/* "perf", "papi" or "likwid"; NULL for another name. perf's text has the events, but no weights. */
-export_fn *export_for(const char *tool);
+/* "perf", "papi" or "likwid". */
+bool export_knows(const char *tool);
+/*
+ * The text ends in a newline; NULL unless each of its events is one code that the tool can be
+ * given. The title says what it counts, and the selection whose codes they are. Free with g_free().
+ */
+char *export_candidate(const struct candidate *, const char *tool, const char *title,
+                       struct selection *);

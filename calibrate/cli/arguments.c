@@ -5,12 +5,51 @@
 #include "events/base/table.h"
 #include "kernels/list.h"
 
+/* A process has one command line, which it keeps to its end. */
+static struct options options = {.cpu = -1, .jobs = 1};
+
 /* Options as typed, where they need more checking than GLib gives. */
-struct typed {
+static struct {
 	char *source, *cpu, *counters, *units, *jobs;
 	char **kernels;
 	gboolean help, version;
+} typed;
+
+/* All are taken as file names, which GLib passes on whatever the locale. */
+#define ONE G_OPTION_ARG_FILENAME
+#define MANY G_OPTION_ARG_FILENAME_ARRAY
+#define FLAG G_OPTION_ARG_NONE
+
+// clang-format off
+static const GOptionEntry entries[] = {
+	{"event", 'e', 0, MANY, &options.events, "as perf, libpfm4, likwid or PAPI spells it; or several, with commas", "E"},
+	{"all", 0, 0, FLAG, &options.all, "every event and unit mask of the core PMU", NULL},
+	{"arch", 0, 0, ONE, &options.arch, "a profile, model name, profile file or lstopo XML; default: this machine", "A"},
+	{"events-file", 0, 0, ONE, &options.events_file, "a vendor's event list, or a folder of them", "PATH"},
+	{"source", 0, 0, ONE, &typed.source, "perf: never simulate; sim: only simulate", "auto|perf|sim"},
+	{"claim", 0, 0, ONE, &options.claim, "check against your own definition, such as loads=1,stores=1", "Q=W[,Q=W]|none"},
+	{"kernel", 0, 0, MANY, &typed.kernels, "only these test loops; `calibrate list kernels` names them", "K[,K]"},
+	{"units", 'n', 0, ONE, &typed.units, "kernel: the units of work", "N"},
+	{"expect", 0, 0, ONE, &options.expect, "kernel FILE: what one unit of the loop does", "Q=W[,Q=W]"},
+	{"as", 0, 0, ONE, &options.as, "find: print only the definition, for that tool", "perf|papi|likwid"},
+	{"cpu", 0, 0, ONE, &typed.cpu, "the CPU to run on", "N"},
+	{"counters", 0, 0, ONE, &typed.counters, "use at most N counters at a time", "N"},
+	{"out", 0, 0, ONE, &options.out, "write DIR/results/ and DIR/plots/; default: .", "DIR"},
+	{"no-plots", 0, 0, FLAG, &options.no_plots, "no plots and no HTML", NULL},
+	{"verbose", 'v', 0, FLAG, &options.verbose, "print every event with all of its evidence", NULL},
+	{"json", 0, 0, FLAG, &options.json, "print JSON, and only JSON", NULL},
+	{"csv", 0, 0, FLAG, &options.csv, "print the points for a spreadsheet", NULL},
+	{"exit-code", 0, 0, FLAG, &options.exit_code, "diff: exit 1 if an event differs", NULL},
+	{"result", 0, 0, ONE, &options.result, "compare, kernel FILE: go by what this result says events count", "FILE"},
+	{"prepare", 0, 0, ONE, &options.prepare, "compare, sweep: run this in a shell before each run of the program", "COMMAND"},
+	{"level", 0, 0, ONE, &options.level, "sweep: the cache to vary; default: the last level", "LEVEL"},
+	{"sizes", 0, 0, ONE, &options.sizes, "sweep: the sizes to try", "SIZE[,SIZE]"},
+	{"jobs", 0, 0, ONE, &typed.jobs, "sweep: runs at a time; default: 1", "N"},
+	{"help", 'h', 0, FLAG, &typed.help, "print this", NULL},
+	{"version", 0, 0, FLAG, &typed.version, "print the version", NULL},
+	G_OPTION_ENTRY_NULL,
 };
+// clang-format on
 
 static bool takes(const struct command *command, const char *option)
 {
@@ -28,10 +67,10 @@ static void add_usage(struct table *table, const struct command *command)
 }
 
 /* With a command's name, only what that command takes. */
-static void print_help(const struct command *command, const GOptionEntry *entries)
+static void print_help(const struct command *command)
 {
 	struct table *usages = table_of(2, {.least = 47}, {0});
-	struct table *options =
+	struct table *table =
 		table_of(2, {.least = 3}, {.least = 24, .close = true}, {.close = true});
 
 	if (!command->name)
@@ -48,50 +87,49 @@ static void print_help(const struct command *command, const GOptionEntry *entrie
 
 		char letter[] = {'-', entry->short_name, ',', '\0'};
 		g_autofree char *form =
-			g_strdup_printf("--%s %s", entry->long_name,
-		                        entry->arg_description ? entry->arg_description : "");
+			g_strdup_printf("--%s %s", entry->long_name, entry->arg_description ?: "");
 
-		table_add(options, entry->short_name ? letter : "", form, entry->description);
+		table_add(table, entry->short_name ? letter : "", form, entry->description);
 	}
-	table_finish(options);
+	table_finish(table);
 	print("\n");
 	print_wrapped(0, 0, "Exit status: %s; 2 bad usage or a failure.", command->statuses);
 }
 
-static bool find_command(char ***operands, const struct command **command, GError **error)
+/* The first operand names it. Without any, it is a run. */
+static const struct command *find_command(GError **error)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	char **words = *operands;
 
-	*command = commands;
-	if (!words[0])
-		return true;
-	for (++*command; (*command)->run; ++*command) {
-		if (g_str_equal((*command)->name, words[0])) {
-			*operands = g_strdupv(words + 1);
-			g_strfreev(words);
-			return true;
-		}
-		g_ptr_array_add(names, (char *)(*command)->name);
+	if (!*options.operands)
+		return commands;
+
+	const char *word = *options.operands++;
+
+	for (const struct command *command = commands + 1; command->run; command++) {
+		if (g_str_equal(command->name, word))
+			return command;
+		g_ptr_array_add(names, (char *)command->name);
 	}
 
-	g_autofree char *hint = nearest_hint(words[0], names);
+	g_autofree char *hint = nearest_hint(word, names);
 
-	return failure(error, "%s: no such command%s", words[0],
-	               *hint ? hint : "; an event follows --event, and --help lists the commands");
+	(void)failure(error, "%s: no such command%s", word,
+	              *hint ? hint : "; an event follows --event, and --help lists the commands");
+	return NULL;
 }
 
 /* An option that a command would ignore is a mistake that the user should hear of. */
-static bool check_taken(const struct command *command, const GOptionEntry *entries, GError **error)
+static bool check_taken(const struct command *command, GError **error)
 {
 	for (const GOptionEntry *entry = entries; entry->long_name; entry++) {
 		const bool given = entry->arg == G_OPTION_ARG_NONE
 		                           ? *(gboolean *)entry->arg_data
 		                           : *(void **)entry->arg_data != NULL;
 
-		if (given && *entry->long_name && !takes(command, entry->long_name))
+		if (given && !takes(command, entry->long_name))
 			return failure(error, "--%s: %s does not take this option; see --help",
-			               entry->long_name, command->name ? command->name : "a run");
+			               entry->long_name, command->name ?: "a run");
 	}
 	return true;
 }
@@ -160,26 +198,25 @@ const struct kernel *kernel_named(const char *name, GError **error)
 	return NULL;
 }
 
-static bool check_values(struct options *options, const struct typed *typed,
-                         const struct command *command, GError **error)
+static bool check_values(const struct command *command, GError **error)
 {
-	if (options->program && !command->takes_program)
+	if (options.program && !command->takes_program)
 		return failure(error, "--: only compare and sweep run a program");
-	if (options->json && options->csv)
+	if (options.json && options.csv)
 		return failure(error, "--csv: it cannot be had together with --json");
-	if (options->all && options->events)
+	if (options.all && options.events)
 		return failure(error, "--all: it cannot be had together with --event");
-	if (options->out && !*options->out)
+	if (options.out && !*options.out)
 		return failure(error, "--out: it needs a folder's name");
-	if (!options->out)
-		options->out = g_strdup(".");
-	if (typed->units && (!bytes_parse(typed->units, &options->units) || !options->units))
-		return failure(error, "-n %s: not a whole number above 0", typed->units);
-	return parse_source(typed->source, &options->source, error) &&
-	       parse_int("--cpu", typed->cpu, 0, 65535, &options->cpu, error) &&
-	       parse_int("--counters", typed->counters, 1, 1024, &options->counters, error) &&
-	       parse_int("--jobs", typed->jobs, 1, 1024, &options->jobs, error) &&
-	       parse_kernels(typed->kernels, command, &options->kernels, error);
+	if (!options.out)
+		options.out = ".";
+	if (typed.units && (!bytes_parse(typed.units, &options.units) || !options.units))
+		return failure(error, "-n %s: not a whole number above 0", typed.units);
+	return parse_source(typed.source, &options.source, error) &&
+	       parse_int("--cpu", typed.cpu, 0, 65535, &options.cpu, error) &&
+	       parse_int("--counters", typed.counters, 1, 1024, &options.counters, error) &&
+	       parse_int("--jobs", typed.jobs, 1, 1024, &options.jobs, error) &&
+	       parse_kernels(typed.kernels, command, &options.kernels, error);
 }
 
 /* In `compare sort -n f`, what looks like our option or a missing file is the program's own. */
@@ -213,7 +250,7 @@ static char *command_line(char **argv)
 {
 	GString *line = g_string_new("calibrate");
 
-	for (char **word = argv + 1; *argv && *word; word++) {
+	for (char **word = argv + 1; *word; word++) {
 		g_autofree char *printable = text_printable(*word), *quoted = shell_word(printable);
 
 		g_string_append_printf(line, " %s", quoted);
@@ -221,108 +258,40 @@ static char *command_line(char **argv)
 	return g_string_free(line, false);
 }
 
-bool options_parse(struct options *options, const struct command **command, char **argv,
-                   GError **error)
+/* Takes the options out of what stands before "--", which leaves the operands. */
+static bool take_options(char **argv, GError **error)
 {
-	struct typed typed = {0};
-
-	*options = (struct options){.command = command_line(argv), .cpu = -1, .jobs = 1};
-	/* All are taken as file names, which GLib passes on whatever the locale. */
-	const GOptionArg one = G_OPTION_ARG_FILENAME, many = G_OPTION_ARG_FILENAME_ARRAY,
-			 flag = G_OPTION_ARG_NONE;
-	// clang-format off
-	const GOptionEntry entries[] = {
-		{"event", 'e', 0, many, &options->events, "as perf, libpfm4, likwid or PAPI spells it; or several, with commas", "E"},
-		{"all", 0, 0, flag, &options->all, "every event and unit mask of the core PMU", NULL},
-		{"arch", 0, 0, one, &options->arch, "a profile, model name, profile file or lstopo XML; default: this machine", "A"},
-		{"events-file", 0, 0, one, &options->events_file, "a vendor's event list, or a folder of them", "PATH"},
-		{"source", 0, 0, one, &typed.source, "perf: never simulate; sim: only simulate", "auto|perf|sim"},
-		{"claim", 0, 0, one, &options->claim, "check against your own definition, such as loads=1,stores=1", "Q=W[,Q=W]|none"},
-		{"kernel", 0, 0, many, &typed.kernels, "only these test loops; `calibrate list kernels` names them", "K[,K]"},
-		{"units", 'n', 0, one, &typed.units, "kernel: the units of work", "N"},
-		{"expect", 0, 0, one, &options->expect, "kernel FILE: what one unit of the loop does", "Q=W[,Q=W]"},
-		{"as", 0, 0, one, &options->as, "find: print only the definition, for that tool", "perf|papi|likwid"},
-		{"cpu", 0, 0, one, &typed.cpu, "the CPU to run on", "N"},
-		{"counters", 0, 0, one, &typed.counters, "use at most N counters at a time", "N"},
-		{"out", 0, 0, one, &options->out, "write DIR/results/ and DIR/plots/; default: .", "DIR"},
-		{"no-plots", 0, 0, flag, &options->no_plots, "no plots and no HTML", NULL},
-		{"verbose", 'v', 0, flag, &options->verbose, "print every event with all of its evidence", NULL},
-		{"json", 0, 0, flag, &options->json, "print JSON, and only JSON", NULL},
-		{"csv", 0, 0, flag, &options->csv, "print the points for a spreadsheet", NULL},
-		{"exit-code", 0, 0, flag, &options->exit_code, "diff: exit 1 if an event differs", NULL},
-		{"result", 0, 0, one, &options->result, "compare, kernel FILE: go by what this result says events count", "FILE"},
-		{"prepare", 0, 0, one, &options->prepare, "compare, sweep: run this in a shell before each run of the program", "COMMAND"},
-		{"level", 0, 0, one, &options->level, "sweep: the cache to vary; default: the last level", "LEVEL"},
-		{"sizes", 0, 0, one, &options->sizes, "sweep: the sizes to try", "SIZE[,SIZE]"},
-		{"jobs", 0, 0, one, &typed.jobs, "sweep: runs at a time; default: 1", "N"},
-		{"help", 'h', 0, flag, &typed.help, "print this", NULL},
-		{"version", 0, 0, flag, &typed.version, "print the version", NULL},
-		G_OPTION_ENTRY_NULL,
-	};
-	// clang-format on
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-	g_auto(GStrv) words = g_strdupv(argv);
+	g_autoptr(GError) mistake = NULL;
+	int count = 1;
 
-	for (char **word = words; *word; word++)
-		if (g_str_equal(*word, "--")) {
-			options->program = g_strdupv(word + 1);
-			for (char **rest = word; *rest; rest++)
-				g_clear_pointer(rest, g_free);
-			break;
-		}
+	while (argv[count] && !g_str_equal(argv[count], "--"))
+		count++;
+
+	char **words = memcpy(g_new0(char *, count + 1), argv, count * sizeof *argv);
+
+	options.operands = words + 1;
+	options.program = argv[count] ? argv + count + 1 : NULL;
 	g_option_context_set_help_enabled(context, false);
 	g_option_context_add_main_entries(context, entries, NULL);
-
-	bool parsed = g_option_context_parse_strv(context, &words, error);
-
-	if (parsed) {
-		options->operands = g_strdupv(words + 1);
-		parsed = find_command(&options->operands, command, error);
-	} else if (error && *error) {
-		GError *bare = g_steal_pointer(error);
-
-		g_set_error(error, CALIBRATE_ERROR, 0, "%s; --help lists the options",
-		            bare->message);
-		g_error_free(bare);
-	}
-	if (parsed && typed.help)
-		print_help(*command, entries);
-	else if (parsed && typed.version && options->json)
-		print_json(json_pack("{ss}", "version", CALIBRATE_VERSION));
-	else if (parsed && typed.version)
-		print("calibrate " CALIBRATE_VERSION "\n");
-	else if (parsed)
-		parsed = check_taken(*command, entries, error) &&
-		         check_values(options, &typed, *command, error);
-	if (!parsed && !options->program)
-		blame_missing_dashes(argv, error);
-	if (typed.help || typed.version)
-		*command = NULL;
-
-	g_free(typed.source);
-	g_free(typed.cpu);
-	g_free(typed.counters);
-	g_free(typed.units);
-	g_free(typed.jobs);
-	g_strfreev(typed.kernels);
-	return parsed;
+	return g_option_context_parse(context, &count, &words, &mistake) ||
+	       failure(error, "%s; --help lists the options", mistake->message);
 }
 
-void options_clear(struct options *options)
+enum status arguments_obey(char **argv, GError **error)
 {
-	g_strfreev(options->operands);
-	g_strfreev(options->program);
-	g_strfreev(options->events);
-	g_strfreev(options->kernels);
-	g_free(options->arch);
-	g_free(options->events_file);
-	g_free(options->command);
-	g_free(options->claim);
-	g_free(options->out);
-	g_free(options->as);
-	g_free(options->expect);
-	g_free(options->result);
-	g_free(options->prepare);
-	g_free(options->level);
-	g_free(options->sizes);
+	const struct command *command = take_options(argv, error) ? find_command(error) : NULL;
+
+	options.command = command_line(argv);
+	if (command && typed.help)
+		print_help(command);
+	else if (command && typed.version && options.json)
+		print_json(json_pack("{ss}", "version", CALIBRATE_VERSION));
+	else if (command && typed.version)
+		print("calibrate " CALIBRATE_VERSION "\n");
+	else if (command && check_taken(command, error) && check_values(command, error))
+		return command->run(&options, error);
+	else if (!options.program)
+		blame_missing_dashes(argv, error);
+	return *error ? STATUS_ERROR : STATUS_OK;
 }

@@ -3,9 +3,8 @@
 
 #include "calibrate/cli/commands.h"
 
-/* After --help or --version, which it prints, the command is NULL. Clear the options either way. */
-bool options_parse(struct options *, const struct command **, char **argv, GError **);
-void options_clear(struct options *);
+/* Reads it, and runs the command or prints what --help or --version asks for. */
+enum status arguments_obey(char **argv, GError **);
 
 /* The kernel of that name, or an error that offers the nearest. */
 const struct kernel *kernel_named(const char *name, GError **);

@@ -10,6 +10,14 @@ command_fn command_run, command_kernel, command_report, command_explain, command
 	command_diff, command_compare, command_sweep, command_doctor, command_record,
 	command_metric;
 
+/* Sets the error, so that a command can end with "return command_failure(error, ...)". */
+#define command_failure(error, ...) ((void)failure(error, __VA_ARGS__), STATUS_ERROR)
+
+typedef struct selection selection_t;
+typedef struct result result_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(selection_t, selection_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(result_t, result_free)
+
 struct command {
 	const char *name; /* NULL for a run, which needs none */
 	command_fn *run;

@@ -133,11 +133,12 @@ static bool compare(const struct options *options, struct selection *selection,
                     const struct result *result, GError **error)
 {
 	const bool live = *options->operands == NULL;
-	struct selection *own =
-		live && options->arch && !is_of_this_machine(selection)
-			? selection_new_empty((struct selection_request){.cpu = options->cpu},
+	const bool foreign = live && options->arch && !is_of_this_machine(selection);
+	g_autoptr(selection_t) here =
+		foreign ? selection_new_empty((struct selection_request){.cpu = options->cpu},
 	                                      error)
-			: selection;
+			: NULL;
+	struct selection *own = foreign ? here : selection;
 	struct meanings meanings = {own, result, .arch_known = live || options->arch, .live = live};
 	struct counts *counts = counts_new();
 	bool done = own && (live ? run_program(options, selection, &meanings, counts, error)
@@ -154,14 +155,12 @@ static bool compare(const struct options *options, struct selection *selection,
 	}
 	meanings_clear(&meanings);
 	counts_free(counts);
-	if (own != selection)
-		selection_free(own);
 	return done;
 }
 
 enum status command_compare(const struct options *options, GError **error)
 {
-	struct result *result = NULL;
+	g_autoptr(result_t) result = NULL;
 
 	if (!check_usage(options, error))
 		return STATUS_ERROR;
@@ -172,10 +171,7 @@ enum status command_compare(const struct options *options, GError **error)
 		judge_result(result);
 	}
 
-	struct selection *selection = selection_new_empty(options_selection(options), error);
-	const bool done = selection && compare(options, selection, result, error);
+	g_autoptr(selection_t) selection = selection_new_empty(options_selection(options), error);
 
-	selection_free(selection);
-	g_clear_pointer(&result, result_free);
-	return done ? STATUS_OK : STATUS_ERROR;
+	return selection && compare(options, selection, result, error) ? STATUS_OK : STATUS_ERROR;
 }

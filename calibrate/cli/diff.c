@@ -64,10 +64,10 @@ enum status command_diff(const struct options *options, GError **error)
 {
 	g_autoptr(GPtrArray) results = results_judge_files(options->operands, options, error);
 
-	if (results && results->len < 2)
-		g_set_error(error, CALIBRATE_ERROR, 0, "diff: it needs two result files or more");
-	if (!results || results->len < 2)
+	if (!results)
 		return STATUS_ERROR;
+	if (results->len < 2)
+		return command_failure(error, "diff: it needs two result files or more");
 
 	g_autoptr(GPtrArray) pairings = pairings_new(results);
 

@@ -20,36 +20,37 @@ static bool is_one_name(const struct selection *selection, guint operand_count)
 	return true;
 }
 
-/* Of two events that the user named, else NULL. */
-static GPtrArray *differences_of(const struct selection *selection, guint operand_count)
-{
-	const GPtrArray *events = selection->events;
-
-	if (events->len != 2 || is_one_name(selection, operand_count))
-		return NULL;
-	return event_differences(events->pdata[0], events->pdata[1], &selection->geometry);
-}
-
-static json_t *explain_json(const struct selection *selection, guint operand_count)
+static json_t *explain_json(const struct selection *selection, const GPtrArray *differences,
+                            bool one_name)
 {
 	json_t *array = json_array();
 
-	for (guint i = 0; i < selection->events->len; i++)
-		json_array_append_new(array, event_facts_json(selection->events->pdata[i],
-		                                              &selection->geometry,
+	for_each_pointer (const struct event, event, selection->events)
+		json_array_append_new(array, event_facts_json(event, &selection->geometry,
 		                                              selection->vocabulary));
-
-	g_autoptr(GPtrArray) differences = differences_of(selection, operand_count);
 	for (guint i = 0; differences && i < 2; i++)
 		json_object_set_new(json_array_get(array, i), "differences",
 		                    lines_json(differences));
-	if (!is_one_name(selection, operand_count))
+	if (!one_name)
 		return array;
 
 	json_t *first = json_incref(json_array_get(array, 0));
 	json_array_remove(array, 0);
 	json_object_set_new(first, "other_core_types", array);
 	return first;
+}
+
+static void print_explained(const struct selection *selection, const GPtrArray *differences)
+{
+	for (guint i = 0; i < selection->events->len; i++) {
+		print("%s", i ? "\n" : "");
+		event_facts_print(selection->events->pdata[i], &selection->geometry,
+		                  selection->vocabulary);
+	}
+	if (differences) {
+		print("\nThe two side by side\n");
+		event_facts_print_lines("claims", differences);
+	}
 }
 
 enum status command_explain(const struct options *options, GError **error)
@@ -61,31 +62,29 @@ enum status command_explain(const struct options *options, GError **error)
 		g_strv_builder_addv(builder, (const char **)options->events);
 
 	g_auto(GStrv) names = g_strv_builder_end(builder);
-	if (!*names) {
-		(void)failure(error,
-		              "explain: name an event, as in `calibrate explain L1I:MISSES`");
-		return STATUS_ERROR;
-	}
-
 	struct selection_request named = options_selection(options);
+
+	if (!*names)
+		return command_failure(
+			error, "explain: name an event, as in `calibrate explain L1I:MISSES`");
 	named.events = names;
-	struct selection *selection = selection_new(named, error);
+
+	g_autoptr(selection_t) selection = selection_new(named, error);
+
 	if (!selection)
 		return STATUS_ERROR;
-	if (options->json)
-		print_json(explain_json(selection, g_strv_length(names)));
-	for (guint i = 0; !options->json && i < selection->events->len; i++) {
-		print("%s", i ? "\n" : "");
-		event_facts_print(selection->events->pdata[i], &selection->geometry,
-		                  selection->vocabulary);
-	}
 
+	const GPtrArray *events = selection->events;
+	const bool one_name = is_one_name(selection, g_strv_length(names));
 	g_autoptr(GPtrArray) differences =
-		options->json ? NULL : differences_of(selection, g_strv_length(names));
-	if (differences) {
-		print("\nThe two side by side\n");
-		event_facts_print_lines("claims", differences);
-	}
-	selection_free(selection);
+		events->len == 2 && !one_name
+			? event_differences(events->pdata[0], events->pdata[1],
+	                                    &selection->geometry)
+			: NULL;
+
+	if (options->json)
+		print_json(explain_json(selection, differences, one_name));
+	else
+		print_explained(selection, differences);
 	return STATUS_OK;
 }

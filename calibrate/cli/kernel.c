@@ -67,21 +67,18 @@ static bool run_uncounted(const struct selection *selection, const struct option
 		return failure(error, "%s: cannot run here: %s", kernel->name, why.text);
 	memory_release();
 
-	struct result *result = result_new(selection->arch_name);
+	g_autoptr(result_t) result = result_new(selection->arch_name);
 	const char *geometry = options->arch ? selection->arch_name : "host";
 	struct result_point *record = result_add_kernel_point(result, &point, geometry);
-	bool ok = true;
 
 	json_object_update_new(result->machine, host_describe(selection->host));
 	result_add_geometry(result, geometry, &target.geometry);
 	record->ns = ns / (double)units;
 	if (options->json)
-		ok = result_write(result, stdout, false, error);
-	else
-		print_expected(record, kernel,
-		               options->arch ? selection->arch_name : "this machine", units);
-	result_free(result);
-	return ok;
+		return result_write(result, stdout, false, error);
+	print_expected(record, kernel, options->arch ? selection->arch_name : "this machine",
+	               units);
+	return true;
 }
 
 /* They say what is expected, and are all that is shown if no event was named. */
@@ -91,13 +88,12 @@ static void add_stand_ins(struct selection *selection, enum source_choice source
 	g_autofree char *valgrind = g_find_program_in_path("valgrind");
 
 	stand_in_names(names);
-	for (guint i = 0; i < names->len; i++) {
-		struct event *event = stand_in_named(names->pdata[i]);
+	for_each_pointer (const char, name, names) {
+		struct event *event = stand_in_named(name);
 		bool wanted = !event->source->simulated || (valgrind && source != CHOICE_PERF);
 
-		for (guint e = 0; e < selection->events->len; e++)
-			wanted &= !g_str_equal(((struct event *)selection->events->pdata[e])->name,
-			                       event->name);
+		for_each_pointer (const struct event, chosen, selection->events)
+			wanted &= !g_str_equal(chosen->name, event->name);
 		if (wanted)
 			g_ptr_array_add(selection->events, event);
 		else
@@ -105,8 +101,8 @@ static void add_stand_ins(struct selection *selection, enum source_choice source
 	}
 }
 
-static enum status run_own_loop(struct selection *selection, const struct options *options,
-                                GError **error)
+static enum status run_own_loop(struct selection *selection, struct measure_request request,
+                                const struct options *options, GError **error)
 {
 	struct loop_beliefs beliefs = {0};
 	g_autofree struct claim *amounts =
@@ -116,7 +112,6 @@ static enum status run_own_loop(struct selection *selection, const struct option
 		options->result && !*error ? results_judge_files((char *[]){options->result, NULL},
 	                                                         &(struct options){0}, error)
 					   : NULL;
-	struct measure_request request = options_measuring(options);
 	const guint asked = selection->events->len;
 	enum status status;
 
@@ -126,25 +121,21 @@ static enum status run_own_loop(struct selection *selection, const struct option
 	beliefs.weights = weighed && weighed->len ? weighed->pdata[0] : NULL;
 	if (!amounts || !asked)
 		add_stand_ins(selection, options->source);
-	request.assignments = (const char *const *)options->operands + 1;
 	request.whole_arch = false;
 
-	struct result *result =
+	g_autoptr(result_t) result =
 		loop_measure(options->operands[0], selection, request, &status, error);
 
 	if (result)
 		status = loop_show(result, &beliefs, asked, options->json);
-	result_free(result);
 	return *error ? STATUS_ERROR : status;
 }
 
 enum status command_kernel(const struct options *options, GError **error)
 {
-	if (!options->operands[0]) {
-		g_set_error(error, CALIBRATE_ERROR, 0,
-		            "kernel: say which to run; `calibrate list kernels` names them");
-		return STATUS_ERROR;
-	}
+	if (!options->operands[0])
+		return command_failure(
+			error, "kernel: say which to run; `calibrate list kernels` names them");
 
 	const bool own = loop_is_file(options->operands[0]);
 	const struct kernel *kernel = own ? NULL : kernel_named(options->operands[0], error);
@@ -152,28 +143,24 @@ enum status command_kernel(const struct options *options, GError **error)
 	if (!own && !kernel)
 		return STATUS_ERROR;
 	if (kernel && (options->expect || options->result))
-		(void)failure(error, "--%s: it is for a loop in a file; %s states its own counts",
-		              options->expect ? "expect" : "result", kernel->name);
+		return command_failure(error,
+		                       "--%s: it is for a loop in a file; %s states its own counts",
+		                       options->expect ? "expect" : "result", kernel->name);
 	if (own && options->csv)
-		(void)failure(error, "--csv: it is not for a loop in a file; use --json");
+		return command_failure(error, "--csv: it is not for a loop in a file; use --json");
 
 	bool counted = options->events || options->all;
-	struct selection *selection = *error ? NULL
-	                                     : (counted ? selection_new : selection_new_empty)(
-						       options_selection(options), error);
+	g_autoptr(selection_t) selection =
+		(counted ? selection_new : selection_new_empty)(options_selection(options), error);
 	struct measure_request request = options_measuring(options);
-	enum status status = STATUS_ERROR;
 
 	request.kernel = kernel;
 	request.assignments = (const char *const *)options->operands + 1;
 	if (!selection)
 		return STATUS_ERROR;
 	if (own)
-		status = run_own_loop(selection, options, error);
-	else if (counted)
-		status = measure_and_show(selection, &request, options, error);
-	else if (run_uncounted(selection, options, kernel, error))
-		status = STATUS_OK;
-	selection_free(selection);
-	return status;
+		return run_own_loop(selection, request, options, error);
+	if (counted)
+		return measure_and_show(selection, request, options, error);
+	return run_uncounted(selection, options, kernel, error) ? STATUS_OK : STATUS_ERROR;
 }

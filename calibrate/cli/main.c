@@ -16,13 +16,8 @@ int main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 
 	g_autoptr(GError) error = NULL;
-	struct options options;
-	const struct command *command;
-	enum status status = STATUS_ERROR;
+	enum status status = arguments_obey(argv, &error);
 
-	if (options_parse(&options, &command, argv, &error))
-		status = command ? command->run(&options, &error) : STATUS_OK;
-	options_clear(&options);
 	if (!print_finish(error ? NULL : &error))
 		status = STATUS_ERROR;
 	if (error)

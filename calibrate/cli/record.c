@@ -43,9 +43,9 @@ enum status command_record(const struct options *options, GError **error)
 	                                        .anonymous = true,
 	                                        .describe = wording_add,
 	                                        .out = options->out};
-	struct selection *selection =
+	g_autoptr(selection_t) selection =
 		selection_new((struct selection_request){.cpu = options->cpu, .all = true}, error);
-	struct result *result = NULL;
+	g_autoptr(result_t) result = NULL;
 
 	if (selection && has_counters(selection->host, error)) {
 		add_generic_events(selection);
@@ -55,7 +55,5 @@ enum status command_record(const struct options *options, GError **error)
 		print_saved(result, options);
 	else if (result)
 		result_write(result, stdout, false, NULL);
-	result_free(result);
-	selection_free(selection);
 	return *error ? STATUS_ERROR : STATUS_OK;
 }

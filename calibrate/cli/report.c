@@ -18,9 +18,9 @@ GPtrArray *results_judge_files(char *const *paths, const struct options *options
 
 	if (!results || !results_narrow(results, &wanted, error))
 		return NULL;
-	for (guint i = 0; i < results->len; i++) {
-		judge_result(results->pdata[i]);
-		wording_add(results->pdata[i]);
+	for_each_pointer (struct result, result, results) {
+		judge_result(result);
+		wording_add(result);
 	}
 	return g_steal_pointer(&results);
 }
@@ -60,11 +60,9 @@ bool report_show(const struct result *const *results, guint count, const struct 
 
 enum status command_report(const struct options *options, GError **error)
 {
-	if (!options->operands[0]) {
-		g_set_error(error, CALIBRATE_ERROR, 0,
-		            "report: no file; name a run's result, such as results/*.json");
-		return STATUS_ERROR;
-	}
+	if (!options->operands[0])
+		return command_failure(
+			error, "report: no file; name a run's result, such as results/*.json");
 
 	g_autoptr(GPtrArray) results = results_judge_files(options->operands, options, error);
 	enum status status = STATUS_OK;
@@ -72,7 +70,7 @@ enum status command_report(const struct options *options, GError **error)
 	if (!results || !report_show((const struct result *const *)results->pdata, results->len,
 	                             options, error))
 		return STATUS_ERROR;
-	for (guint i = 0; i < results->len; i++)
-		status = status_worse(status, result_status(results->pdata[i]));
+	for_each_pointer (const struct result, result, results)
+		status = status_worse(status, result_status(result));
 	return status;
 }

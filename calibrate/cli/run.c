@@ -22,39 +22,26 @@ struct measure_request options_measuring(const struct options *options)
 	};
 }
 
-enum status measure_and_show(const struct selection *selection,
-                             const struct measure_request *request, const struct options *options,
-                             GError **error)
+enum status measure_and_show(const struct selection *selection, struct measure_request request,
+                             const struct options *options, GError **error)
 {
-	struct result *result = measure(selection, request, error);
+	g_autoptr(result_t) result = measure(selection, &request, error);
 	struct options shown = *options;
-	bool troubled = *error;
 
 	if (!result)
 		return STATUS_ERROR;
 	/* After a failure or Ctrl-C the user gets the text at once, and one message. */
-	shown.no_plots |= troubled;
+	shown.no_plots |= *error != NULL;
 	shown.json |= !result->path;
-
-	bool ok = report_show((const struct result *[]){result}, 1, &shown,
-	                      troubled ? NULL : error) &&
-	          !troubled;
-	enum status status = ok ? result_status(result) : STATUS_ERROR;
-
-	result_free(result);
-	return status;
+	report_show((const struct result *[]){result}, 1, &shown, *error ? NULL : error);
+	return *error ? STATUS_ERROR : result_status(result);
 }
 
 enum status command_run(const struct options *options, GError **error)
 {
-	struct selection *selection = selection_new(options_selection(options), error);
+	g_autoptr(selection_t) selection = selection_new(options_selection(options), error);
 
 	if (!selection)
 		return STATUS_ERROR;
-
-	const struct measure_request request = options_measuring(options);
-	enum status status = measure_and_show(selection, &request, options, error);
-
-	selection_free(selection);
-	return status;
+	return measure_and_show(selection, options_measuring(options), options, error);
 }

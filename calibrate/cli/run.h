@@ -6,5 +6,5 @@
 
 struct measure_request options_measuring(const struct options *);
 /* Shows the result, also of a run that failed half way, and gives the exit status. */
-enum status measure_and_show(const struct selection *, const struct measure_request *,
+enum status measure_and_show(const struct selection *, struct measure_request,
                              const struct options *, GError **);

@@ -15,12 +15,11 @@ static bool run_sweep(struct sweep *sweep, const struct options *options, GError
 
 enum status command_sweep(const struct options *options, GError **error)
 {
-	if (!options->program || !*options->program || *options->operands) {
-		(void)failure(error, "sweep takes -- and a program; try `calibrate sweep -- ls`");
-		return STATUS_ERROR;
-	}
+	if (!options->program || !*options->program || *options->operands)
+		return command_failure(error,
+		                       "sweep takes -- and a program; try `calibrate sweep -- ls`");
 
-	struct selection *selection = selection_new_empty(options_selection(options), error);
+	g_autoptr(selection_t) selection = selection_new_empty(options_selection(options), error);
 	const struct showing showing = {options->json, options->no_plots ? NULL : options->out};
 	struct sweep sweep;
 
@@ -34,6 +33,5 @@ enum status command_sweep(const struct options *options, GError **error)
 		sweep_show(&sweep, selection->arch_name, &showing, error);
 
 	sweep_clear(&sweep);
-	selection_free(selection);
 	return done ? STATUS_OK : STATUS_ERROR;
 }

@@ -2,6 +2,7 @@
 
 #include "calibrate/analysis/promise.h"
 #include "events/base/terminal.h"
+#include "events/names/lookup.h"
 #include "events/profile/resource.h"
 
 enum { DIFFERENCES_TOLD = 2 };
@@ -10,6 +11,22 @@ const char *metric_verdict_name(enum metric_verdict verdict)
 {
 	return (const char *[]){"as-documented", "not-measured", "inconclusive", "untestable",
 	                        "deviates"}[verdict];
+}
+
+/* NULL without a profile. */
+static const struct arch *arch_of(const struct vocabulary *vocabulary)
+{
+	return (vocabulary->chosen ?: (struct catalog *)vocabulary->natives->pdata[0])->arch;
+}
+
+/* Adds it on each core type. A name that only another profile has is no event of this processor. */
+static bool look_up(struct vocabulary *vocabulary, const char *name, GPtrArray *events)
+{
+	if (!lookup_event(vocabulary, name, events, NULL))
+		return false;
+	if (((struct event *)events->pdata[0])->other_cpu && !vocabulary->chosen)
+		g_ptr_array_set_size(events, 0);
+	return events->len;
 }
 
 /* The worst finding stands, and of equals the first. */
@@ -69,8 +86,9 @@ static char *differences(struct claim claimed, struct claim promised, const stru
 
 /* The sum as --event takes it, or NULL if one of its events is not known. */
 static char *spell(struct metric *metric, const struct sum *sum, double factor,
-                   const struct metric_setting *setting)
+                   struct vocabulary *vocabulary)
 {
+	const struct arch *arch = arch_of(vocabulary);
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	for (int negative = 0; negative < 2; negative++)
@@ -83,10 +101,9 @@ static char *spell(struct metric *metric, const struct sum *sum, double factor,
 				     "It adds a constant or a time to its counts.");
 				return NULL;
 			}
-			if (!metric->definition->metrics && setting->arch)
-				name = arch_tool_value("tools/likwid", name, setting->arch->pmus[0])
-				               ?: name;
-			if (!setting->look_up(name, found, setting->data)) {
+			if (!metric->definition->metrics && arch)
+				name = arch_tool_value("tools/likwid", name, arch->pmus[0]) ?: name;
+			if (!look_up(vocabulary, name, found)) {
 				find(metric, METRIC_UNTESTABLE,
 				     "%s is not a known event of this processor.", name);
 				return NULL;
@@ -98,15 +115,16 @@ static char *spell(struct metric *metric, const struct sum *sum, double factor,
 }
 
 static void add_part(struct metric *metric, const struct sum *sum, double factor, const char *count,
-                     const struct metric_setting *setting)
+                     const struct selection *selection)
 {
-	g_autofree char *text = spell(metric, sum, factor, setting);
-	const struct claim promised = count_claim(count, setting->arch, setting->line);
+	g_autofree char *text = spell(metric, sum, factor, selection->vocabulary);
+	const struct arch *own = arch_of(selection->vocabulary);
+	const struct claim promised = count_claim(count, own, cache_line(&selection->geometry.l1d));
 	struct metric_part *part = &metric->parts[metric->part_count++];
 	const char *core = metric->definition->core_type;
 
 	*part = (struct metric_part){count, event_list_new(), true};
-	if (text && !setting->look_up(text, part->events, setting->data))
+	if (text && !look_up(selection->vocabulary, text, part->events))
 		find(metric, METRIC_UNTESTABLE, "Its events cannot be counted as one sum.");
 	for (guint i = part->events->len; core && i-- > 0;) {
 		const struct arch *arch = ((struct event *)part->events->pdata[i])->arch;
@@ -119,7 +137,7 @@ static void add_part(struct metric *metric, const struct sum *sum, double factor
 	for (guint i = 0; i < part->events->len; i++) {
 		struct event *event = part->events->pdata[i];
 		g_autofree char *wrong =
-			event->claim ? differences(*event->claim, promised, setting->arch) : NULL;
+			event->claim ? differences(*event->claim, promised, own) : NULL;
 
 		part->claims_agree &= event->claim && !wrong;
 		metric->by_claims |= wrong != NULL;
@@ -132,7 +150,7 @@ static void add_part(struct metric *metric, const struct sum *sum, double factor
 }
 
 static void examine(struct metric *metric, const struct promise *promise,
-                    const struct metric_setting *setting)
+                    const struct selection *selection)
 {
 	const struct definition *definition = metric->definition;
 	const bool rate = !g_strcmp0(promise->per, METRIC_TIME), ratio = promise->per && !rate;
@@ -162,17 +180,24 @@ static void examine(struct metric *metric, const struct promise *promise,
 	}
 	add_part(metric, &formula.above,
 	         definition->scale * promise->unit * (ratio ? 1 : formula.below.of[0].weight),
-	         promise->of, setting);
+	         promise->of, selection);
 	if (ratio)
-		add_part(metric, &formula.below, 1, promise->per, setting);
+		add_part(metric, &formula.below, 1, promise->per, selection);
 }
 
-struct metric *metric_new(const struct definition *definition, const struct metric_setting *setting)
+static bool claims_agree(const struct metric *metric)
 {
-	struct metric *metric = g_new0(struct metric, 1);
+	return metric->parts[0].claims_agree &&
+	       (metric->part_count < 2 || metric->parts[1].claims_agree);
+}
+
+/* Judges as far as that takes no readings. If it is then not measured, its parts may be. */
+static struct metric *metric_new(const struct definition *definition,
+                                 const struct selection *selection)
+{
+	struct metric *metric = new_of(struct metric, .definition = definition);
 	struct promise promise;
 
-	metric->definition = definition;
 	if (!promise_of(definition->name, definition->unit, &promise)) {
 		find(metric, METRIC_UNTESTABLE, "Its name promises nothing that the kernels know.");
 		return metric;
@@ -180,12 +205,10 @@ struct metric *metric_new(const struct definition *definition, const struct metr
 	metric->promise =
 		g_strconcat(count_words(promise.of), promise.per ? " over " : "",
 	                    promise.per ? count_words(promise.per) ?: promise.per : "", NULL);
-	examine(metric, &promise, setting);
+	examine(metric, &promise, selection);
 	find(metric, METRIC_NOT_MEASURED, "%s",
-	     metric->parts[0].claims_agree &&
-	                     (metric->part_count < 2 || metric->parts[1].claims_agree)
-	             ? "Right if its events count what they are claimed to."
-	             : "An event of it has no claim, so only readings can tell.");
+	     claims_agree(metric) ? "Right if its events count what they are claimed to."
+	                          : "An event of it has no claim, so only readings can tell.");
 	return metric;
 }
 
@@ -201,15 +224,14 @@ static const struct result_event *reading_of(const struct result *result, const 
 	return same ? read : NULL;
 }
 
-void metric_conclude(struct metric *metric, const struct result *result)
+static void conclude(struct metric *metric, const struct result *result)
 {
 	struct metric read = {0};
 
 	for (const struct metric_part *part = metric->parts;
 	     part < metric->parts + metric->part_count; part++)
-		for (guint i = 0; i < part->events->len; i++) {
-			const struct result_event *event =
-				reading_of(result, part->events->pdata[i]);
+		for_each_pointer (const struct event, sum, part->events) {
+			const struct result_event *event = reading_of(result, sum);
 			const enum verdict verdict =
 				event ? event->judgement.verdict : VERDICT_NOT_MEASURED;
 
@@ -234,8 +256,7 @@ void metric_conclude(struct metric *metric, const struct result *result)
 		metric->verdict = read.verdict;
 		metric->by_claims = false;
 	} else if (read.summary && metric->by_claims && read.verdict == METRIC_AS_DOCUMENTED &&
-	           !(metric->parts[0].claims_agree &&
-	             (metric->part_count < 2 || metric->parts[1].claims_agree))) {
+	           !claims_agree(metric)) {
 		g_autofree char *before = metric->summary;
 
 		metric->summary = g_strconcat(
@@ -246,11 +267,71 @@ void metric_conclude(struct metric *metric, const struct result *result)
 	g_free(read.summary);
 }
 
-void metric_free(struct metric *metric)
+static void metric_free(struct metric *metric)
 {
 	for (int i = 0; i < metric->part_count; i++)
 		g_ptr_array_unref(metric->parts[i].events);
 	g_free(metric->promise);
 	g_free(metric->summary);
 	g_free(metric);
+}
+
+/* Lends the selection each sum that can be counted here, once; gives why another cannot. */
+static struct refusal lend_sums(struct selection *selection, const GPtrArray *metrics)
+{
+	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+	struct refusal first = {.reason = REASON_NONE};
+
+	g_ptr_array_set_free_func(selection->events, NULL);
+	for (guint m = 0; m < metrics->len; m++) {
+		const struct metric *metric = metrics->pdata[m];
+
+		for (int p = 0; p < metric->part_count && metric->verdict != METRIC_UNTESTABLE; p++)
+			for (guint i = 0; i < metric->parts[p].events->len; i++) {
+				struct event *event = metric->parts[p].events->pdata[i];
+				const struct refusal refusal = event->source->encoded
+				                                       ? refusal_of_event(event)
+				                                       : (struct refusal){0};
+
+				if (!refusal.reason && g_hash_table_add(names, event->name))
+					g_ptr_array_add(selection->events, event);
+				if (!first.reason)
+					first = refusal;
+			}
+	}
+	return first;
+}
+
+bool metrics_judge(struct metrics *metrics, const GPtrArray *definitions,
+                   struct selection *selection, struct measure_request request, GError **error)
+{
+	*metrics = (struct metrics){selection->arch_name, .all = g_ptr_array_new_with_free_func(
+								  (GDestroyNotify)metric_free)};
+	for_each_pointer (const struct definition, definition, definitions)
+		g_ptr_array_add(metrics->all, metric_new(definition, selection));
+	metrics->refusal = lend_sums(selection, metrics->all);
+	request.source = CHOICE_PERF;
+	request.whole_arch = false;
+	if (selection->events->len)
+		metrics->result = measure(selection, &request, error);
+	for_each_pointer (struct metric, metric, metrics->all) {
+		if (metrics->result)
+			conclude(metric, metrics->result);
+		metrics->counts[metric->verdict]++;
+	}
+	return !*error;
+}
+
+void metrics_clear(struct metrics *metrics)
+{
+	g_ptr_array_unref(metrics->all);
+	result_free(metrics->result);
+}
+
+enum status metrics_status(const struct metrics *metrics)
+{
+	if (metrics->counts[METRIC_DEVIATES])
+		return STATUS_DEVIATES;
+	return metrics->counts[METRIC_AS_DOCUMENTED] < metrics->all->len ? STATUS_UNDECIDED
+	                                                                 : STATUS_OK;
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "calibrate/analysis/metric/file.h"
-#include "calibrate/result/result.h"
+#include "calibrate/measure/measure.h"
+#include "calibrate/measure/refusal.h"
 
 /* Worst last. */
 enum metric_verdict {
@@ -30,18 +31,17 @@ struct metric {
 	int part_count;
 };
 
-/* The processor that the metrics are for. */
-struct metric_setting {
-	const struct arch *arch; /* NULL without a profile */
-	unsigned line;
-	/* Adds the event of that name on each core type; false if this processor has none. */
-	bool (*look_up)(const char *name, GPtrArray *events, void *data);
-	void *data;
+struct metrics {
+	const char *arch;
+	GPtrArray *all;                    /* struct metric */
+	guint counts[METRIC_DEVIATES + 1]; /* by verdict */
+	struct result *result;             /* NULL if nothing could be measured */
+	struct refusal refusal;            /* the first, of a sum that cannot be counted here */
 };
 
-/* Judges as far as that takes no readings. If it is then not measured, its parts may be. */
-struct metric *metric_new(const struct definition *, const struct metric_setting *);
-/* Takes the verdicts on its parts from a judged result. */
-void metric_conclude(struct metric *, const struct result *);
-void metric_free(struct metric *);
+/* Judges them for the selection's processor, and measures what it can. Clear them either way. */
+bool metrics_judge(struct metrics *, const GPtrArray *definitions, struct selection *,
+                   struct measure_request, GError **);
+void metrics_clear(struct metrics *);
+enum status metrics_status(const struct metrics *);
 const char *metric_verdict_name(enum metric_verdict);
