@@ -38,8 +38,8 @@ static bool read_files(char **paths, struct counts *counts, GError **error)
 		for (; next < counts->runs->len; next++) {
 			const struct run *run = counts->runs->pdata[next];
 
-			for (guint i = 0; i < run->counts->len; i++)
-				g_hash_table_add(names, run_count(run, i)->event);
+			for_each_element (const struct count, count, run->counts)
+				g_hash_table_add(names, (char *)count->event);
 		}
 		if (g_hash_table_size(names) > EVENTS_MAX)
 			return failure(
@@ -148,10 +148,8 @@ static bool compare(const struct options *options, struct selection *selection,
 	if (done || (live && counts->runs->len)) {
 		const struct showing showing = {options->json,
 		                                options->no_plots ? NULL : options->out};
-		struct comparison *comparison = comparison_new(counts, &meanings);
 
-		done = comparison_show(comparison, &showing, done ? error : NULL) && done;
-		comparison_free(comparison);
+		done = counts_compare(counts, &meanings, &showing, done ? error : NULL) && done;
 	}
 	meanings_clear(&meanings);
 	counts_free(counts);

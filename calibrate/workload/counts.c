@@ -9,21 +9,10 @@ static const struct {
 	{"Bcm", NULL},    {"Bi", NULL},   {"Bim", NULL},
 };
 
-static void count_clear(void *data)
-{
-	struct count *count = data;
-
-	g_free(count->event);
-	g_free(count->unit);
-	g_free(count->missing);
-}
-
 static void run_free(void *data)
 {
 	struct run *run = data;
 
-	g_free(run->file);
-	g_free(run->command);
 	g_free(run->part);
 	g_clear_pointer(&run->dumps.seen, g_array_unref);
 	g_array_unref(run->counts);
@@ -32,11 +21,8 @@ static void run_free(void *data)
 
 struct counts *counts_new(void)
 {
-	struct counts *counts = g_new(struct counts, 1);
-
-	counts->runs = g_ptr_array_new_with_free_func(run_free);
-	counts->notes = g_ptr_array_new_with_free_func(g_free);
-	return counts;
+	return new_of(struct counts, .runs = g_ptr_array_new_with_free_func(run_free),
+	              .notes = g_ptr_array_new_with_free_func(g_free));
 }
 
 void counts_free(struct counts *counts)
@@ -55,27 +41,29 @@ void counts_note(struct counts *counts, const char *format, ...)
 		g_ptr_array_add(counts->notes, g_steal_pointer(&note));
 }
 
-struct run *counts_add_run(struct counts *counts, bool simulated, const char *file)
+struct run *counts_add_run(struct counts *counts, bool simulated, const char *file,
+                           const char *command)
 {
 	struct run *run = g_new(struct run, 1);
 
 	*run = (struct run){
 		.simulated = simulated,
-		.file = g_strdup(file),
+		.file = g_intern_string(file),
+		.command = g_intern_string(command),
 		.counts = g_array_new(false, false, sizeof(struct count)),
 		.processors = NAN,
 		.user_seconds = NAN,
 		.system_seconds = NAN,
 		.resident_bytes = NAN,
 	};
-	g_array_set_clear_func(run->counts, count_clear);
 	g_ptr_array_add(counts->runs, run);
 	return run;
 }
 
 struct count *run_add(struct run *run, const char *event, double value)
 {
-	const struct count count = {.event = g_strdup(event), .value = value, .running = 100};
+	const struct count count = {
+		.event = g_intern_string(event), .value = value, .running = 100};
 
 	g_array_append_val(run->counts, count);
 	return run_count(run, run->counts->len - 1);
@@ -83,9 +71,9 @@ struct count *run_add(struct run *run, const char *event, double value)
 
 struct count *run_find(const struct run *run, const char *event)
 {
-	for (guint i = 0; i < run->counts->len; i++)
-		if (g_str_equal(run_count(run, i)->event, event))
-			return run_count(run, i);
+	for_each_element (struct count, count, run->counts)
+		if (g_str_equal(count->event, event))
+			return count;
 	return NULL;
 }
 
@@ -95,8 +83,7 @@ void run_sum(struct run *run, const char *event, double value)
 
 	if (!isnan(value))
 		count->value = isnan(count->value) ? value : count->value + value;
-	g_free(count->missing);
-	count->missing = isnan(count->value) ? g_strdup("not counted") : NULL;
+	count->missing = isnan(count->value) ? "not counted" : NULL;
 }
 
 void run_add_dump(struct run *run, const struct dump *dump)
@@ -128,12 +115,21 @@ double run_columns(const struct run *run, unsigned columns)
 {
 	double sum = 0;
 
-	for (guint i = 0; run && i < run->counts->len; i++) {
-		unsigned column = column_find(run_count(run, i)->event);
+	if (!run)
+		return NAN;
+	for_each_element (const struct count, count, run->counts) {
+		unsigned column = column_find(count->event);
 
 		if (columns & column)
-			sum += run_count(run, i)->value;
+			sum += count->value;
 		columns &= ~column;
 	}
 	return columns ? NAN : sum;
+}
+
+const struct cache *columns_cache(unsigned columns, const struct geometry *geometry)
+{
+	if (columns & COLUMNS_LL)
+		return geometry_last_level(geometry);
+	return columns == COLUMN_I1MR ? &geometry->l1i : &geometry->l1d;
 }

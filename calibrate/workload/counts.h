@@ -7,12 +7,13 @@
 
 #include <math.h>
 
+/* Names that many counts or runs share are interned, and so never freed. */
 struct count {
-	char *event;    /* as the file spells it */
-	char *unit;     /* such as "msec"; NULL for a plain count */
-	double value;   /* NAN where nothing was counted */
-	double running; /* the percentage of the time that it was on a counter */
-	char *missing;  /* why there is no value, or NULL */
+	const char *event;   /* as the file spells it */
+	const char *unit;    /* such as "msec"; NULL for a plain count */
+	double value;        /* NAN where nothing was counted */
+	double running;      /* the percentage of the time that it was on a counter */
+	const char *missing; /* why there is no value, or NULL */
 	/*
 	 * On a hybrid processor: what this core type's share weighs, and the
 	 * count before scaling.
@@ -25,8 +26,8 @@ struct count {
 /* One run of a program, under the counters or under the simulator. */
 struct run {
 	bool simulated;
-	char *file;    /* NULL for a live run */
-	char *command; /* NULL if not known */
+	const char *file;    /* NULL for a live run */
+	const char *command; /* NULL if not known */
 	GArray *counts;
 	bool system_wide;
 	bool user_mode; /* its tool counts there unless asked, as likwid and PAPI do */
@@ -51,7 +52,7 @@ struct counts {
 struct counts *counts_new(void);
 void counts_free(struct counts *);
 void counts_note(struct counts *, const char *format, ...) G_GNUC_PRINTF(2, 3);
-struct run *counts_add_run(struct counts *, bool simulated, const char *file);
+struct run *counts_add_run(struct counts *, bool simulated, const char *file, const char *command);
 
 /* The new count ran all the time. It moves when another is added. */
 struct count *run_add(struct run *, const char *event, double value);
@@ -92,3 +93,6 @@ unsigned column_find(const char *name);
 char *columns_name(unsigned columns);
 /* Their sum in a simulated run; NAN if there is no run, or one of them was not simulated. */
 double run_columns(const struct run *, unsigned columns);
+
+/* The cache of which they are the misses. */
+const struct cache *columns_cache(unsigned columns, const struct geometry *);

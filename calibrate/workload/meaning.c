@@ -16,59 +16,43 @@ static bool is_extra(enum quantity q)
 	       kind == KIND_SIBLING || kind == KIND_SYSTEM;
 }
 
-static void meaning_free(void *data)
-{
-	g_free(((struct meaning *)data)->name);
-	g_free(data);
-}
-
 void meanings_clear(struct meanings *meanings)
 {
 	g_clear_pointer(&meanings->by_name, g_hash_table_unref);
 }
 
 /* "cpu_core/instructions/u", and in some versions "cpu_core/instructions:u/". */
-static GMatchInfo *match_core_type(const char *event)
+#define ON_CORE_TYPE                                                                               \
+	"^(?<type>cpu_[a-z]+|armv[89]_\\w+|apple_\\w+)/(?<name>[^/=]+)/(?<modes>[a-zA-Z]*)$"
+
+const char *meaning_core_type(const char *event)
 {
+	g_autoptr(GMatchInfo) match = MATCH(ON_CORE_TYPE, event);
 
-	return MATCH("^(?<type>cpu_[a-z]+|armv[89]_\\w+|apple_\\w+)/(?<name>[^/=]+)/"
-	             "(?<modes>[a-zA-Z]*)$",
-	             event);
-}
-
-char *meaning_core_type(const char *event)
-{
-	g_autoptr(GMatchInfo) match = match_core_type(event);
-
-	return match ? pattern_group(match, "type") : NULL;
+	return pattern_name(match, "type");
 }
 
 static char *without_core_type(const char *event)
 {
-	g_autoptr(GMatchInfo) match = match_core_type(event);
+	g_autoptr(GMatchInfo) match = MATCH(ON_CORE_TYPE, event);
 
-	if (!match)
-		return g_strdup(event);
-
-	g_autofree char *name = pattern_group(match, "name"),
-			*modes = pattern_group(match, "modes");
-
-	return g_strjoin(":", name, modes, NULL);
+	return g_strjoin(":", pattern_name(match, "name") ?: event, pattern_name(match, "modes"),
+	                 NULL);
 }
 
 /* Returns the name without perf's modifiers. Without one for a mode, perf counts in both. */
-static char *take_modes(const char *name, struct meaning *meaning, bool user_mode)
+static const char *take_modes(const char *name, struct meaning *meaning, bool user_mode)
 {
 	g_autoptr(GMatchInfo) match = MATCH("^(?|(?<name>.+?)(?<modes>(?::[ukhpPGHSDIWebR]+"
 	                                    ")+)|(?<name>.+/)(?<modes>[a-zA-Z]+))$",
 	                                    name);
-	g_autofree char *modes = match ? pattern_group(match, "modes") : g_strdup("");
+	const char *modes = pattern_name(match, "modes") ?: "";
 	const bool all = !strpbrk(modes, "ukh");
 
 	meaning->user = all || strchr(modes, 'u');
 	meaning->kernel =
 		(all && !user_mode) || strpbrk(modes, "k") || g_str_has_suffix(name, ":KERNEL");
-	return match ? pattern_group(match, "name") : g_strdup(name);
+	return pattern_name(match, "name") ?: name;
 }
 
 static bool is_raw_code(const char *name)
@@ -78,9 +62,9 @@ static bool is_raw_code(const char *name)
 
 static const struct event *own_event(const struct selection *selection, const char *name)
 {
-	for (guint i = 0; i < selection->events->len; i++)
-		if (g_str_equal(((const struct event *)selection->events->pdata[i])->name, name))
-			return selection->events->pdata[i];
+	for_each_pointer (const struct event, event, selection->events)
+		if (g_str_equal(event->name, name))
+			return event;
 	return NULL;
 }
 
@@ -170,7 +154,7 @@ static void resolve(const struct meanings *meanings, struct meaning *meaning, co
 	/* Old versions of perf print r1a8 as "raw 0x1a8". */
 	const char *code = text_after(meaning->name, "raw 0x");
 	g_autofree char *name = g_strconcat(code ? "r" : "", code ?: meaning->name, NULL);
-	g_autofree char *bare = take_modes(name, meaning, user_mode);
+	const char *bare = take_modes(name, meaning, user_mode);
 	const struct event *event = meanings->live ? own_event(meanings->selection, spelled) : NULL;
 
 	if (event) {
@@ -206,13 +190,12 @@ const struct meaning *meaning_of(struct meanings *meanings, const char *event, b
 	g_autofree char *key = g_strdup_printf("%d%s", user_mode, name);
 
 	if (!meanings->by_name)
-		meanings->by_name = map_new(meaning_free);
+		meanings->by_name = map_new(g_free);
 
 	struct meaning *meaning = g_hash_table_lookup(meanings->by_name, key);
 
 	if (!meaning) {
-		meaning = g_new0(struct meaning, 1);
-		meaning->name = g_steal_pointer(&name);
+		meaning = new_of(struct meaning, .name = g_intern_string(name));
 		resolve(meanings, meaning, event, user_mode);
 		g_hash_table_insert(meanings->by_name, g_steal_pointer(&key), meaning);
 	}

@@ -5,10 +5,10 @@
 #include "calibrate/result/result.h"
 
 struct meaning {
-	char *name;    /* without a core type */
-	bool known;    /* it has a claim or a fit */
-	bool software; /* the kernel counts it */
-	bool fitted;   /* the weights are what a result found, not what a document says */
+	const char *name; /* without a core type */
+	bool known;       /* it has a claim or a fit */
+	bool software;    /* the kernel counts it */
+	bool fitted;      /* the weights are what a result found, not what a document says */
 	struct claim claim;
 	const struct arch *arch; /* the processor that it is known to be of, or NULL */
 	bool may_be_l2;    /* it is cache-misses, and the processor may be one where that is L2's */
@@ -31,8 +31,8 @@ void meanings_clear(struct meanings *);
  * mode counts in both, unless the tool's default is user mode.
  */
 const struct meaning *meaning_of(struct meanings *, const char *event, bool user_mode);
-/* The kernel's PMU of a core type that the name is qualified with, or NULL. To g_free(). */
-char *meaning_core_type(const char *event);
+/* The kernel's PMU of a core type that the name is qualified with, or NULL. */
+const char *meaning_core_type(const char *event);
 
 static inline bool meaning_requires(const struct meaning *meaning, enum quantity quantity)
 {

@@ -154,6 +154,13 @@ char *pattern_group(const GMatchInfo *match, const char *name)
 	return text;
 }
 
+const char *pattern_name(const GMatchInfo *match, const char *name)
+{
+	g_autofree char *text = match ? pattern_group(match, name) : NULL;
+
+	return g_intern_string(text);
+}
+
 guint64 pattern_number(const GMatchInfo *match, const char *name)
 {
 	g_autofree char *text = pattern_group(match, name);

@@ -51,5 +51,7 @@ bool lines_cut_short(const struct lines *, GError **);
 GMatchInfo *pattern_match(GRegex **compiled, const char *pattern, const char *text);
 /* A named group's text, or NULL if it is absent or empty. Free with g_free(). */
 char *pattern_group(const GMatchInfo *, const char *name);
+/* The same interned, for a name of which there are few. The match may be NULL. */
+const char *pattern_name(const GMatchInfo *, const char *name);
 /* The same as a whole number, or 0. */
 guint64 pattern_number(const GMatchInfo *, const char *name);

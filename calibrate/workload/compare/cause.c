@@ -95,10 +95,9 @@ void blame_multiplexing(GArray *causes, const struct total *total, double count,
 		           name);
 }
 
-void blame_false_sharing(GArray *causes, const struct total *higher, const GPtrArray *beside,
-                         double gap)
+void blame_false_sharing(GArray *causes, const struct total *higher, double gap)
 {
-	const struct total *shared = totals_find(beside, Q_SHARED_MISS);
+	const struct total *shared = totals_find(higher->beside, Q_SHARED_MISS);
 	const double processors = higher->run->processors;
 
 	if (shared && shared->value >= 0.25 * gap)
@@ -115,6 +114,13 @@ void blame_false_sharing(GArray *causes, const struct total *higher, const GPtrA
 		causes_add(causes, "false-sharing", false,
 		           "If it has threads, those that write to one line take it from each "
 		           "other, even if they share no variable. `perf c2c` tells.");
+}
+
+void blame_level(GArray *causes, const struct meaning *higher)
+{
+	if (higher->may_be_l2)
+		causes_add(causes, "wrong-level", false,
+		           "On AMD's Zen, cache-misses counts misses of L2.");
 }
 
 bool stalls_for(const struct meaning *meaning, enum quantity miss)

@@ -24,7 +24,8 @@ const char *cause_of_quantity(enum quantity);
 /* Each adds what it finds for a count that is higher, or lower, than the other. */
 void blame_linux(GArray *, const struct total *higher, const char *other);
 void blame_multiplexing(GArray *, const struct total *, double count, double other_count);
-void blame_false_sharing(GArray *, const struct total *higher, const GPtrArray *beside, double gap);
+void blame_false_sharing(GArray *, const struct total *higher, double gap);
+void blame_level(GArray *, const struct meaning *higher);
 
 /* Whether the event counts the cycles of waiting for such misses. */
 bool stalls_for(const struct meaning *, enum quantity miss);

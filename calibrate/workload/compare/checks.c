@@ -36,27 +36,17 @@ static void check_shares(struct comparison *comparison)
 
 static void check_core_types(struct comparison *comparison)
 {
-	for (guint r = 0; r < comparison->counts->runs->len; r++) {
-		const struct run *run = comparison->counts->runs->pdata[r];
-
-		for (guint i = 0; run->file && !run->system_wide && i < run->counts->len; i++) {
-			const struct count *count = run_count(run, i);
-			g_autofree char *type = count->running > 0 && count->running < SMALL_SHARE
-			                                ? meaning_core_type(count->event)
-			                                : NULL;
-
-			if (type) {
+	for_each_pointer (const struct run, run, comparison->counts->runs)
+		for_each_element (const struct count, count, run->counts)
+			if (run->file && !run->system_wide && count->running > 0 &&
+			    count->running < SMALL_SHARE && meaning_core_type(count->event)) {
 				warn(comparison,
 				     "%s ran for %.3g%% of the time, and perf has scaled it to the "
-				     "whole "
-				     "run. Core types are weighted by their time here; their sum "
-				     "would be "
-				     "wrong.",
+				     "whole run. Core types are weighted by their time here; their "
+				     "sum would be wrong.",
 				     count->event, count->running);
 				return;
 			}
-		}
-	}
 }
 
 /* The start of a sentence on one recording's counts, if there are several. */
@@ -120,20 +110,18 @@ static void check_coverage(struct comparison *comparison)
 {
 	g_autoptr(GString) unknown = g_string_new(NULL);
 
-	for (guint i = 0; comparison->simulated && i < comparison->totals->len; i++) {
-		const struct meaning *meaning =
-			((const struct total *)comparison->totals->pdata[i])->meaning;
-
-		if (!meaning->known && !meaning->software && unknown->len < 300)
-			list_append(unknown, ", ", "%s", meaning->name);
-	}
+	if (!comparison->simulated)
+		return;
+	for_each_pointer (const struct total, total, comparison->totals)
+		if (!total->meaning->known && !total->meaning->software && unknown->len < 300)
+			list_append(unknown, ", ", "%s", total->meaning->name);
 	if (unknown->len)
 		counts_note(
 			comparison->counts,
 			"Not paired, for want of a claim: %s. --arch says whose events they are, "
 			"and --result what a run found them to count.",
 			unknown->str);
-	if (comparison->simulated && isnan(run_columns(comparison->simulated, COLUMN_I1MR)) &&
+	if (isnan(run_columns(comparison->simulated, COLUMN_I1MR)) &&
 	    isnan(run_columns(comparison->simulated, COLUMNS_D1)))
 		counts_note(
 			comparison->counts,
@@ -165,27 +153,20 @@ static void check_scope(struct comparison *comparison)
 
 static void check_gaps(struct comparison *comparison)
 {
-	for (guint r = 0, told = 0; r < comparison->counts->runs->len; r++) {
-		const struct run *run = comparison->counts->runs->pdata[r];
+	guint told = 0;
 
-		for (guint i = 0; i < run->counts->len && told < WARNINGS_OF_A_KIND; i++) {
-			const struct count *count = run_count(run, i);
-			/* While a program is on one core type, the other's events have nothing to
-			 * count. */
-			g_autofree char *type = count->gaps && !isnan(count->value)
-			                                ? meaning_core_type(count->event)
-			                                : NULL;
-
-			if (!count->gaps || isnan(count->value) || (type && !run->system_wide))
-				continue;
-			warn(comparison,
-			     "%s was not counted in %d of its rows in %s. Such an interval is "
-			     "filled in at the rate of the others; a processor or thread without "
-			     "any count is missing. Record fewer events at once.",
-			     count->event, count->gaps, run->file);
-			told++;
-		}
-	}
+	/* While a program is on one core type, the other's events have nothing to count. */
+	for_each_pointer (const struct run, run, comparison->counts->runs)
+		for_each_element (const struct count, count, run->counts)
+			if (count->gaps && !isnan(count->value) &&
+			    (run->system_wide || !meaning_core_type(count->event)) &&
+			    told++ < WARNINGS_OF_A_KIND)
+				warn(comparison,
+				     "%s was not counted in %d of its rows in %s. Such an interval "
+				     "is filled in at the rate of the others; a processor or "
+				     "thread without any count is missing. Record fewer events at "
+				     "once.",
+				     count->event, count->gaps, run->file);
 }
 
 /* The one that each of these is among: a miss of one level has missed the level above. */

@@ -97,8 +97,7 @@ static void total_measured(struct comparison *comparison)
 		texts_add(comparison->warnings, "perf ran `%.200s`, but Valgrind ran `%.200s`.",
 		          first->command, command);
 	command = first ? first->command : NULL;
-	for (guint i = 0; first && i < counts->runs->len; i++) {
-		const struct run *run = counts->runs->pdata[i];
+	for_each_pointer (const struct run, run, counts->runs) {
 
 		if (!run->simulated && same_command(run->command, command) &&
 		    same_scope(run, first)) {
@@ -112,22 +111,6 @@ static void total_measured(struct comparison *comparison)
 	check_repeats(comparison);
 	if (others)
 		counts_note(counts, "The table has only the runs of `%.200s`, and not the %d of other commands or parts.", first->part ?: command ?: first->file, others);
-}
-
-static struct row *row_new(const char *metric)
-{
-	struct row *row = g_new(struct row, 1);
-
-	*row = (struct row){.metric = metric, .measured = NAN, .causes = causes_new()};
-	return row;
-}
-
-static void row_free(void *data)
-{
-	struct row *row = data;
-
-	g_array_unref(row->causes);
-	g_free(row);
 }
 
 static void row_add(struct row *row, struct total *total)
@@ -161,69 +144,66 @@ static struct total *best_total(const struct comparison *comparison, const struc
 	return best;
 }
 
+static void add_row(struct comparison *comparison, struct row row)
+{
+	row.simulated = run_columns(comparison->simulated, row.columns);
+	row.unlike = comparison->measured && comparison->simulated &&
+	             (comparison->measured->system_wide || comparison->simulated->part);
+	row.causes = causes_new();
+	g_array_append_val(comparison->rows, row);
+}
+
 static void add_rows(struct comparison *comparison)
 {
 	for (const struct metric *metric = metrics; metric < metrics + G_N_ELEMENTS(metrics);
 	     metric++) {
-		struct row *row = row_new(metric->name);
+		struct row row = {.metric = metric->name, .measured = NAN};
 
 		for (struct total *total;
-		     (total = best_total(comparison, row, metric->columns & ~row->columns));)
-			row_add(row, total);
-		row->columns = row->columns ?: metric->columns;
-		if (metric->always || row->total_count)
-			g_ptr_array_add(comparison->rows, row);
-		else
-			row_free(row);
+		     (total = best_total(comparison, &row, metric->columns & ~row.columns));)
+			row_add(&row, total);
+		row.columns = row.columns ?: metric->columns;
+		if (metric->always || row.total_count)
+			add_row(comparison, row);
 	}
 	/* A second event for the same metric, or one that spans several, has a row of its own. */
-	for (guint i = 0; i < comparison->totals->len; i++) {
-		struct total *total = comparison->totals->pdata[i];
-
-		if (total->meaning->columns && !total->paired) {
-			struct row *row = row_new(total->meaning->name);
-
-			row_add(row, total);
-			g_ptr_array_add(comparison->rows, row);
-		}
-	}
-	for (guint i = 0; i < comparison->rows->len; i++) {
-		struct row *row = comparison->rows->pdata[i];
-
-		row->simulated = run_columns(comparison->simulated, row->columns);
-		row->unlike = comparison->measured && comparison->simulated &&
-		              (comparison->measured->system_wide || comparison->simulated->part);
-	}
+	for_each_pointer (const struct total, total, comparison->totals)
+		if (total->meaning->columns && !total->paired)
+			add_row(comparison, (struct row){total->meaning->name,
+			                                 {total},
+			                                 1,
+			                                 total->meaning->columns,
+			                                 .measured = total->value});
 }
 
-struct comparison *comparison_new(struct counts *counts, struct meanings *meanings)
+bool counts_compare(struct counts *counts, struct meanings *meanings, const struct showing *showing,
+                    GError **error)
 {
-	struct comparison *comparison = g_new(struct comparison, 1);
-
-	*comparison = (struct comparison){
+	struct comparison comparison = {
 		.counts = counts,
 		.meanings = meanings,
 		.recordings = recordings_new(counts, meanings),
-		.rows = g_ptr_array_new_with_free_func(row_free),
+		.rows = g_array_new(false, false, sizeof(struct row)),
 		.warnings = g_ptr_array_new_with_free_func(g_free),
 	};
-	choose_simulated(comparison);
-	total_measured(comparison);
-	add_rows(comparison);
-	comparison->pairs = pairs_new(comparison->recordings, counts);
-	comparison_check(comparison);
-	comparison_explain(comparison);
-	return comparison;
-}
 
-void comparison_free(struct comparison *comparison)
-{
-	g_ptr_array_unref(comparison->pairs);
-	g_ptr_array_unref(comparison->recordings);
-	g_ptr_array_unref(comparison->totals);
-	g_ptr_array_unref(comparison->rows);
-	g_ptr_array_unref(comparison->warnings);
-	g_free(comparison);
+	choose_simulated(&comparison);
+	total_measured(&comparison);
+	add_rows(&comparison);
+	comparison.pairs = pairs_new(comparison.recordings, counts);
+	comparison_check(&comparison);
+	comparison_explain(&comparison);
+
+	const bool shown = comparison_show(&comparison, showing, error);
+
+	for_each_element (struct row, row, comparison.rows)
+		g_array_unref(row->causes);
+	g_array_unref(comparison.rows);
+	g_ptr_array_unref(comparison.pairs);
+	g_ptr_array_unref(comparison.recordings);
+	g_ptr_array_unref(comparison.totals);
+	g_ptr_array_unref(comparison.warnings);
+	return shown;
 }
 
 double row_ratio(const struct row *row)

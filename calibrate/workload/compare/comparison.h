@@ -20,22 +20,21 @@ struct comparison {
 	struct counts *counts;
 	struct meanings *meanings;
 	const struct run *measured, *simulated; /* the first run compared of each; or NULL */
-	GPtrArray *totals, *rows;               /* of that command, whatever the file */
+	GPtrArray *totals;                      /* of that command, whatever the file */
+	GArray *rows;
 	GPtrArray *recordings, *pairs;
 	GPtrArray *warnings; /* sentences on counts that are not to be trusted */
 };
 
-/* Pairs the counts, checks them and explains the gaps. It adds to their notes. */
-struct comparison *comparison_new(struct counts *, struct meanings *);
-void comparison_free(struct comparison *);
+/* Pairs the counts, checks them, explains the gaps and shows it all. It adds to their notes. */
+bool counts_compare(struct counts *, struct meanings *, const struct showing *, GError **);
 
 /* NAN unless both sides are there, and the simulated one is not 0. */
 double row_ratio(const struct row *);
 /* "A+B", or NULL if nothing was measured. Free with g_free(). */
 char *row_events(const struct row *);
 
-/* The steps of comparison_new(), in checks.c and model.c. */
+/* The steps of counts_compare(), in checks.c, model.c and comparison_show.c. */
 void comparison_check(struct comparison *);
 void comparison_explain(struct comparison *);
-
 bool comparison_show(const struct comparison *, const struct showing *, GError **);

@@ -35,35 +35,28 @@ static json_t *pair_to_json(const struct pair *pair)
 static json_t *row_to_json(const struct row *row)
 {
 	g_autofree char *events = row_events(row), *columns = columns_name(row->columns);
-	const double ratio = row_ratio(row);
 
 	return json_pack("{so so so so so? ss so}", "metric", text_to_json(row->metric), "measured",
 	                 number_to_json(row->measured), "simulated", number_to_json(row->simulated),
-	                 "ratio", isnan(ratio) ? json_null() : json_real(ratio), "event",
+	                 "ratio", json_real(row_ratio(row)) ?: json_null(), "event",
 	                 text_to_json(events), "columns", columns, "causes",
 	                 causes_to_json(row->causes));
 }
 
 static json_t *count_to_json(const struct count *count, guint run)
 {
-	json_t *json = json_pack("{so so so si}", "event", text_to_json(count->event), "value",
-	                         number_to_json(count->value), "running",
-	                         number_to_json(count->running), "run", (int)run);
-
-	if (count->unit)
-		json_object_set_new(json, "unit", text_to_json(count->unit));
-	if (count->missing)
-		json_object_set_new(json, "reason", json_string(count->missing));
-	return json;
+	return json_pack("{so so so si so* ss*}", "event", text_to_json(count->event), "value",
+	                 number_to_json(count->value), "running", number_to_json(count->running),
+	                 "run", (int)run, "unit", text_to_json(count->unit), "reason",
+	                 count->missing);
 }
 
 static json_t *run_to_json(const struct run *run)
 {
-	json_t *json = json_pack("{ss so? so?}", "source", run->simulated ? "sim" : "perf", "file",
-	                         text_to_json(run->file), "command", text_to_json(run->command));
+	json_t *json = json_pack("{ss so? so? so*}", "source", run->simulated ? "sim" : "perf",
+	                         "file", text_to_json(run->file), "command",
+	                         text_to_json(run->command), "part", text_to_json(run->part));
 
-	if (run->part)
-		json_object_set_new(json, "part", text_to_json(run->part));
 	if (run->system_wide)
 		json_object_set_new(json, "system_wide", json_true());
 	if (run->geometry.l3.size)
@@ -87,8 +80,8 @@ static json_t *to_json(const struct comparison *comparison, const GPtrArray *pat
 		for (guint i = 0; i < run->counts->len; i++)
 			json_array_append_new(counts, count_to_json(run_count(run, i), r));
 	}
-	for (guint i = 0; i < comparison->rows->len; i++)
-		json_array_append_new(rows, row_to_json(comparison->rows->pdata[i]));
+	for_each_element (const struct row, row, comparison->rows)
+		json_array_append_new(rows, row_to_json(row));
 	for (guint i = 0; i < comparison->pairs->len; i++)
 		json_array_append_new(pairs, pair_to_json(comparison->pairs->pdata[i]));
 	return json_pack("{so so so so so so so}", "counts", counts, "rows", rows, "pairs", pairs,
@@ -238,7 +231,7 @@ static bool has_number(const struct row *row)
 
 static void print_text(const struct comparison *comparison, const GPtrArray *paths)
 {
-	const GPtrArray *runs = comparison->counts->runs, *rows = comparison->rows;
+	const GPtrArray *runs = comparison->counts->runs;
 	const struct table_column count = {.least = 16, .right = true};
 	struct table *table = table_of(0, {0}, count, count, {.least = 8, .right = true}, {0});
 	int shown = 0;
@@ -247,18 +240,18 @@ static void print_text(const struct comparison *comparison, const GPtrArray *pat
 		print_run(runs->pdata[i]);
 	if (runs->len > RUNS_SHOWN)
 		print("--json has the other %u runs.\n\n", runs->len - RUNS_SHOWN);
-	for (guint i = 0; i < rows->len; i++) {
-		if (!has_number(rows->pdata[i]))
+	for_each_element (const struct row, row, comparison->rows) {
+		if (!has_number(row))
 			continue;
 		if (!shown++)
 			table_add(table, "metric", "measured", "simulated", "ratio", "from");
-		add_row(table, rows->pdata[i]);
+		add_row(table, row);
 	}
 	table_finish(table);
 	if (!shown)
 		print("None of these counts has a counterpart in Cachegrind.\n");
-	for (guint i = 0; i < rows->len; i++)
-		print_gap(rows->pdata[i]);
+	for_each_element (const struct row, row, comparison->rows)
+		print_gap(row);
 	print_pairs(comparison);
 	show_sentences("Warning", comparison->warnings);
 	show_sentences("Note", comparison->counts->notes);
@@ -280,10 +273,8 @@ static struct figure *plot(const struct comparison *comparison)
 	double most = 10;
 	int shown = 0, measured = 0;
 
-	for (guint i = 0; i < comparison->rows->len && shown < ROWS_PLOTTED; i++) {
-		const struct row *row = comparison->rows->pdata[i];
-
-		if (!has_number(row))
+	for_each_element (const struct row, row, comparison->rows) {
+		if (!has_number(row) || shown == ROWS_PLOTTED)
 			continue;
 		g_string_append_printf(data, "%d %g %g %g\n", shown, row->measured, row->simulated,
 		                       fmax(row_ratio(row), -1));

@@ -85,8 +85,7 @@ static void explain_more_misses(const struct comparison *comparison, struct row 
 			"has the stores' misses too; with them Cachegrind has %s.",
 			number_format(with_stores).text);
 	if (row->columns != COLUMN_I1MR) {
-		blame_false_sharing(row->causes, row->totals[0], comparison->totals,
-		                    row->measured - row->simulated);
+		blame_false_sharing(row->causes, row->totals[0], row->measured - row->simulated);
 		blame_small_pages(comparison, row);
 	}
 	if (!(row->columns & COLUMNS_LL)) {
@@ -94,9 +93,7 @@ static void explain_more_misses(const struct comparison *comparison, struct row 
 		           "A real cache is not exactly LRU, and a sibling thread may share it.");
 		return;
 	}
-	if (meaning->may_be_l2)
-		causes_add(row->causes, "wrong-level", false,
-		           "On AMD's Zen, cache-misses counts misses of L2.");
+	blame_level(row->causes, meaning);
 	causes_add(
 		row->causes, "shared-cache", false,
 		"Other cores share the real last level, and it places lines by physical address.");
@@ -192,6 +189,7 @@ static void explain_fewer_misses(const struct comparison *comparison, struct row
 {
 	const struct meaning *meaning = row->totals[0]->meaning;
 	const struct meanings *meanings = comparison->meanings;
+	const bool compulsory = misses_are_compulsory(comparison->simulated);
 
 	blame_zero_page(comparison, row);
 	if (!meaning->fitted || meaning->claim.weights[quantity_for(row, KIND_STREAM)].lo < 0.85)
@@ -208,13 +206,12 @@ static void explain_fewer_misses(const struct comparison *comparison, struct row
 			"or "
 			"never held.");
 	if (row->columns & COLUMNS_LL)
-		causes_add(row->causes, "first-touch", misses_are_compulsory(comparison->simulated),
+		causes_add(row->causes, "first-touch", compulsory,
 		           "%sCachegrind starts cold, but the kernel has just written new pages "
 		           "and input, and libraries may be cached already.",
-		           misses_are_compulsory(comparison->simulated)
-		                   ? "The simulated misses are compulsory, as their lines all fit "
-		                     "the cache. "
-		                   : "");
+		           compulsory ? "The simulated misses are compulsory, as their lines all "
+		                        "fit the cache. "
+		                      : "");
 	else
 		causes_add(
 			row->causes, "replacement", false,
@@ -223,14 +220,10 @@ static void explain_fewer_misses(const struct comparison *comparison, struct row
 
 static void blame_geometry(const struct comparison *comparison, struct row *row)
 {
-	const struct geometry *real = &comparison->meanings->selection->geometry;
-	const struct geometry *model = &comparison->simulated->geometry;
-	const bool last = row->columns & COLUMNS_LL, code = row->columns == COLUMN_I1MR;
-	const uint64_t size = (last   ? geometry_last_level(real)
-	                       : code ? &real->l1i
-	                              : &real->l1d)
-	                              ->size;
-	const uint64_t simulated = (last ? &model->l3 : code ? &model->l1i : &model->l1d)->size;
+	const uint64_t size =
+		columns_cache(row->columns, &comparison->meanings->selection->geometry)->size;
+	const uint64_t simulated =
+		columns_cache(row->columns, &comparison->simulated->geometry)->size;
 
 	if (comparison->meanings->arch_known && size && simulated &&
 	    !near((double)size, (double)simulated) &&
@@ -322,7 +315,7 @@ void comparison_explain(struct comparison *comparison)
 		note_compulsory(comparison);
 	if (!comparison->measured || !comparison->simulated)
 		return;
-	for (guint i = 0; i < comparison->rows->len; i++)
-		explain(comparison, comparison->rows->pdata[i]);
+	for_each_element (struct row, row, comparison->rows)
+		explain(comparison, row);
 	note_zero_page(comparison);
 }

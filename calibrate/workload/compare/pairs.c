@@ -70,7 +70,7 @@ static void blame_quantities(struct pair *pair, const char *name)
 	if (first == QUANTITY_NONE)
 		return;
 
-	const struct total *witness = totals_find(pair->of_a->totals, first);
+	const struct total *witness = totals_find(pair->a->beside, first);
 	const enum kind kind = quantity_kind(first);
 	g_autofree char *what = kind == KIND_STREAM || kind == KIND_NEIGHBOUR
 	                                ? g_strdup("lines that a prefetcher fetches")
@@ -97,19 +97,13 @@ static void blame_quantities(struct pair *pair, const char *name)
 }
 
 /* The stall cycles for each of these misses, in their own recording; NAN if it has none. */
-static double stall_per_miss(const struct total *misses, const struct recording *recording)
+static double stall_per_miss(const struct total *misses)
 {
-	const enum quantity miss = subject_of(misses->meaning);
-
-	for (guint i = 0; miss != QUANTITY_NONE && !misses->meaning->claim.duration &&
-	                  i < recording->totals->len;
-	     i++) {
-		const struct total *stall = recording->totals->pdata[i];
-
-		if (level_of(misses->meaning) == LEVEL_L1 && stalls_for(stall->meaning, miss) &&
-		    stall->value > 0)
+	if (level_of(misses->meaning) != LEVEL_L1 || misses->meaning->claim.duration)
+		return NAN;
+	for_each_pointer (const struct total, stall, misses->beside)
+		if (stalls_for(stall->meaning, subject_of(misses->meaning)) && stall->value > 0)
 			return stall->value / misses->value;
-	}
 	return NAN;
 }
 
@@ -118,34 +112,30 @@ static void blame_claims(struct pair *pair)
 	static const char *const names[] = {"stores",      "code",         "loads",
 	                                    "prefetching", "fetch-blocks", "secondary-misses",
 	                                    "speculation", "write-backs",  "page-walks"};
+	const struct meaning *a = pair->a->meaning;
 	const enum quantity subject = subject_of(pair->b->meaning);
-	const double stall = stall_per_miss(pair->a, pair->of_a);
+	const double stall = stall_per_miss(pair->a);
 
 	if (stall < STALL_LEAST)
 		causes_add(pair->causes, "multiple", true,
 		           "%s has only %.1f stall cycles for each count, too few for a miss that "
 		           "is waited for: it counts more than one a line, or misses that nothing "
 		           "waits for.",
-		           pair->a->meaning->name, stall);
-	if (subject != QUANTITY_NONE && !pair->a->meaning->claim.duration &&
-	    counts_more(pair, subject, true))
-		causes_add(pair->causes, "multiple", true, "%s counts %.3g for each %s.",
-		           pair->a->meaning->name, pair->a->meaning->claim.weights[subject].lo,
-		           quantity_meaning(subject));
-	for (size_t i = 0; level_of(pair->a->meaning) != LEVEL_CORE &&
-	                   !pair->a->meaning->claim.duration && i < G_N_ELEMENTS(names);
-	     i++)
-		blame_quantities(pair, names[i]);
-	if (pair->a->meaning->may_be_l2)
-		causes_add(pair->causes, "wrong-level", false,
-		           "On AMD's Zen, cache-misses counts misses of L2.");
+		           a->name, stall);
+	if (subject != QUANTITY_NONE && !a->claim.duration && counts_more(pair, subject, true))
+		causes_add(pair->causes, "multiple", true, "%s counts %.3g for each %s.", a->name,
+		           a->claim.weights[subject].lo, quantity_meaning(subject));
+	if (level_of(a) != LEVEL_CORE && !a->claim.duration)
+		for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+			blame_quantities(pair, names[i]);
+	blame_level(pair->causes, a);
 }
 
 /* The first recording's count of a quantity over the second's; NAN unless both have one. */
 static double ratio_of(const struct pair *pair, enum quantity q)
 {
-	const struct total *a = totals_find(pair->of_a->totals, q),
-			   *b = totals_find(pair->of_b->totals, q);
+	const struct total *a = totals_find(pair->a->beside, q),
+			   *b = totals_find(pair->b->beside, q);
 
 	return a && b && a != pair->a && b->value > 0 ? a->value / b->value : NAN;
 }
@@ -155,10 +145,10 @@ static const struct cache *cache_of(const struct meaning *meaning)
 	const struct geometry *geometry = meaning->arch ? &meaning->arch->geometry : NULL;
 	const enum level level = level_of(meaning);
 
-	if (!geometry || level == LEVEL_L2 || level == LEVEL_LLC)
-		return !geometry           ? NULL
-		       : level == LEVEL_L2 ? &geometry->l2
-		                           : geometry_last_level(geometry);
+	if (!geometry)
+		return NULL;
+	if (level == LEVEL_L2 || level == LEVEL_LLC)
+		return level == LEVEL_L2 ? &geometry->l2 : geometry_last_level(geometry);
 	return quantity_side(subject_of(meaning)) == SIDE_CODE ? &geometry->l1i : &geometry->l1d;
 }
 
@@ -214,8 +204,7 @@ static void blame_runs(struct pair *pair)
 		causes_add(pair->causes, "geometry", false,
 		           "The machines' TLBs may differ in size.");
 	if (of_cache && !of_code)
-		blame_false_sharing(pair->causes, pair->a, pair->of_a->totals,
-		                    pair->a->value - pair->b->value);
+		blame_false_sharing(pair->causes, pair->a, pair->a->value - pair->b->value);
 	if (subject != QUANTITY_NONE && quantity_kind(subject) == KIND_MISPREDICT)
 		causes_add(pair->causes, "predictor", false,
 		           "The machines' branch predictors may differ.");
@@ -244,7 +233,7 @@ static void explain(struct pair *pair)
 	blame_claims(pair);
 	blame_multiplexing(pair->causes, b, b->value, a->value);
 	blame_multiplexing(pair->causes, a, a->value, b->value);
-	if (pair->of_a != pair->of_b)
+	if (a->beside != b->beside)
 		blame_runs(pair);
 	if (!(a->meaning->fitted && b->meaning->fitted) && !a->meaning->software)
 		causes_add(pair->causes, "miscount", false,
@@ -288,46 +277,38 @@ static void pair_free(void *data)
 	g_free(pair);
 }
 
-static void add_pair(GPtrArray *pairs, struct pair pair)
+static void add_pair(GPtrArray *pairs, const struct total *one, const struct total *other)
 {
-	if (pair.a->value < pair.b->value)
-		pair = (struct pair){
-			.a = pair.b, .b = pair.a, .of_a = pair.of_b, .of_b = pair.of_a};
-	pair.ratio = pair.b->value > 0 ? pair.a->value / pair.b->value : NAN;
-	pair.causes = causes_new();
-	pair.command = deciding_command(&pair);
-	explain(&pair);
-	g_ptr_array_add(pairs, g_memdup2(&pair, sizeof pair));
+	const bool swap = one->value < other->value;
+	struct pair *pair = new_of(struct pair, .a = swap ? other : one, .b = swap ? one : other);
+
+	pair->ratio = pair->b->value > 0 ? pair->a->value / pair->b->value : NAN;
+	pair->causes = causes_new();
+	pair->command = deciding_command(pair);
+	explain(pair);
+	g_ptr_array_add(pairs, pair);
 }
 
 /* Between two recordings, an event that both have is set against itself and no other. */
-static void pair_up(GPtrArray *pairs, const struct recording *one, const struct recording *other)
+static void pair_up(GPtrArray *pairs, const GPtrArray *one, const GPtrArray *other)
 {
 	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
 
-	for (guint k = 0; one != other && k < other->totals->len; k++)
-		g_hash_table_insert(by_name,
-		                    ((struct total *)other->totals->pdata[k])->meaning->name,
-		                    other->totals->pdata[k]);
-	for (guint i = 0; i < one->totals->len && pairs->len <= PAIRS_MAX; i++) {
-		const struct total *a = one->totals->pdata[i];
-		const struct total *same = g_hash_table_lookup(by_name, a->meaning->name);
+	for_each_pointer (struct total, b, other)
+		g_hash_table_insert(by_name, (char *)b->meaning->name, b);
+	for (guint i = 0; i < one->len && pairs->len <= PAIRS_MAX; i++) {
+		const struct total *a = one->pdata[i];
+		const struct total *same =
+			one == other ? NULL : g_hash_table_lookup(by_name, a->meaning->name);
 
 		if (is_time(a->meaning))
 			continue;
 		if (same)
-			add_pair(pairs,
-			         (struct pair){.a = a, .b = same, .of_a = one, .of_b = other});
+			add_pair(pairs, a, same);
 		for (guint k = one == other ? i + 1 : 0;
-		     !same && a->meaning->known && k < other->totals->len &&
-		     pairs->len <= PAIRS_MAX;
-		     k++)
-			if (are_alike(a->meaning,
-			              ((struct total *)other->totals->pdata[k])->meaning))
-				add_pair(pairs, (struct pair){.a = a,
-				                              .b = other->totals->pdata[k],
-				                              .of_a = one,
-				                              .of_b = other});
+		     !same && a->meaning->known && k < other->len && pairs->len <= PAIRS_MAX; k++)
+			if (are_alike(a->meaning, ((struct total *)other->pdata[k])->meaning))
+				add_pair(pairs, a, other->pdata[k]);
 	}
 }
 
@@ -349,7 +330,7 @@ GPtrArray *pairs_new(const GPtrArray *recordings, struct counts *counts)
 					       *other = recordings->pdata[k];
 
 			if (one == other || are_of_one_work(one->run, other->run))
-				pair_up(pairs, one, other);
+				pair_up(pairs, one->totals, other->totals);
 		}
 	if (pairs->len > PAIRS_MAX || recordings->len > count)
 		counts_note(counts,

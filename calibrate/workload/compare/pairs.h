@@ -5,10 +5,9 @@
 
 struct pair {
 	const struct total *a, *b; /* a is the higher */
-	const struct recording *of_a, *of_b;
-	double ratio;   /* a over b; NAN if b is 0 */
-	GArray *causes; /* none if they agree */
-	char *command;  /* that decides, on the machine or on each of the two */
+	double ratio;              /* a over b; NAN if b is 0 */
+	GArray *causes;            /* none if they agree */
+	char *command;             /* that decides, on the machine or on each of the two */
 };
 
 /* Within each recording, and between those of one command. It notes if there are too many. */

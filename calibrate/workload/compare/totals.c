@@ -39,20 +39,9 @@ static double share_value(const struct share *share, const struct run *run)
 	                            : share->unscaled * 100 / share->running);
 }
 
-static int by_value(const void *a, const void *b)
-{
-	return ORDER(*(const double *)a, *(const double *)b);
-}
-
-static void total_free(void *total)
-{
-	g_free(((struct total *)total)->core_type);
-	g_free(total);
-}
-
-/* A total in the making. */
+/* A total, with what it is made from. */
 struct gathering {
-	struct total *total;
+	struct total total;
 	GArray *values;
 	struct share share; /* of the present run */
 };
@@ -69,12 +58,10 @@ static struct gathering *gathering_for(GHashTable *gatherings, GPtrArray *totals
 	struct gathering *gathering = g_hash_table_lookup(gatherings, meaning);
 
 	if (!gathering) {
-		gathering = g_new0(struct gathering, 1);
-		gathering->total =
-			g_memdup2(&(struct total){.meaning = meaning, .run = run, .running = 100},
-		                  sizeof(struct total));
-		gathering->values = g_array_new(false, false, sizeof(double));
-		g_ptr_array_add(totals, gathering->total);
+		gathering =
+			new_of(struct gathering, .total = {meaning, run, totals, .running = 100},
+		               .values = g_array_new(false, false, sizeof(double)));
+		g_ptr_array_add(totals, gathering);
 		g_hash_table_insert(gatherings, (void *)meaning, gathering);
 	}
 	return gathering;
@@ -82,7 +69,7 @@ static struct gathering *gathering_for(GHashTable *gatherings, GPtrArray *totals
 
 static void end_share(struct gathering *gathering, const struct run *run)
 {
-	struct total *total = gathering->total;
+	struct total *total = &gathering->total;
 	const double value = share_value(&gathering->share, run);
 
 	g_array_append_val(gathering->values, value);
@@ -94,12 +81,9 @@ static void end_share(struct gathering *gathering, const struct run *run)
 }
 
 /* Of two middle values the lower: it is a count that happened, and noise mostly adds. */
-static void take_median(G_GNUC_UNUSED void *meaning, void *data, G_GNUC_UNUSED void *unused)
+static void take_median(struct total *total, GArray *values)
 {
-	struct total *total = ((struct gathering *)data)->total;
-	GArray *values = ((struct gathering *)data)->values;
-
-	g_array_sort(values, by_value);
+	g_array_sort(values, doubles_ascending);
 	total->repeats = values->len;
 	total->least = g_array_index(values, double, 0);
 	total->value = g_array_index(values, double, (values->len - 1) / 2);
@@ -108,8 +92,8 @@ static void take_median(G_GNUC_UNUSED void *meaning, void *data, G_GNUC_UNUSED v
 
 GPtrArray *totals_new(const GPtrArray *runs, struct meanings *meanings)
 {
-	g_autoptr(GHashTable) gatherings = g_hash_table_new_full(NULL, NULL, NULL, gathering_free);
-	GPtrArray *totals = g_ptr_array_new_with_free_func(total_free);
+	g_autoptr(GHashTable) gatherings = g_hash_table_new(NULL, NULL);
+	GPtrArray *totals = g_ptr_array_new_with_free_func(gathering_free);
 
 	for (guint r = 0; r < runs->len; r++) {
 		const struct run *run = runs->pdata[r];
@@ -129,10 +113,11 @@ GPtrArray *totals_new(const GPtrArray *runs, struct meanings *meanings)
 				g_ptr_array_add(present, gathering);
 			share_add(&gathering->share, count);
 		}
-		for (guint i = 0; i < present->len; i++)
-			end_share(present->pdata[i], run);
+		for_each_pointer (struct gathering, gathering, present)
+			end_share(gathering, run);
 	}
-	g_hash_table_foreach(gatherings, take_median, NULL);
+	for_each_pointer (struct gathering, gathering, totals)
+		take_median(&gathering->total, gathering->values);
 	return totals;
 }
 
@@ -159,8 +144,7 @@ GPtrArray *recordings_new(const struct counts *counts, struct meanings *meanings
 		if (run->simulated)
 			continue;
 		if (!recording) {
-			recording = g_memdup2(&(struct recording){run, g_ptr_array_new(), NULL},
-			                      sizeof *recording);
+			recording = new_of(struct recording, .run = run, .runs = g_ptr_array_new());
 			g_ptr_array_add(recordings, recording);
 			g_hash_table_insert(known, g_steal_pointer(&key), recording);
 		}

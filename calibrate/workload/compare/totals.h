@@ -6,14 +6,15 @@
 
 struct total {
 	const struct meaning *meaning;
-	const struct run *run; /* the first that has it */
-	double value;          /* the median of the runs */
+	const struct run *run;   /* the first that has it */
+	const GPtrArray *beside; /* all the totals of those runs */
+	double value;            /* the median of the runs */
 	double least, most;
 	guint repeats;
 	bool several_files;
-	double running;  /* the least share of the time, as a percentage */
-	char *core_type; /* the one on which it counted longest, or NULL */
-	bool paired;     /* with the simulator */
+	double running;        /* the least share of the time, as a percentage */
+	const char *core_type; /* the one on which it counted longest, or NULL */
+	bool paired;           /* with the simulator */
 };
 
 /* The runs of one command in one file. Only their counts may be set against each other in a rate.

@@ -8,34 +8,6 @@
 
 enum { EVENTS_MAX = 5000 };
 
-struct table {
-	struct run *run; /* NULL outside a table that is read */
-	char separator[2];
-	guint cells, first, last; /* in all, and those that hold counts */
-	guint rules;              /* the lines of dashes since the heading */
-};
-
-struct likwid {
-	const struct lines *lines;
-	struct counts *counts;
-	struct table table;
-	char *region;
-	guint group;
-	bool summed;        /* a table of threads was read, which the one of sums only repeats */
-	struct run *before; /* the last table's */
-};
-
-struct likwid *likwid_new(const struct lines *lines, struct counts *counts)
-{
-	return g_memdup2(&(struct likwid){.lines = lines, .counts = counts}, sizeof(struct likwid));
-}
-
-void likwid_free(struct likwid *likwid)
-{
-	g_free(likwid->region);
-	g_free(likwid);
-}
-
 bool likwid_wants(const struct likwid *likwid)
 {
 	const char *line = likwid->lines->text;
@@ -73,17 +45,18 @@ static void name_part(struct likwid *likwid, struct run *run)
 
 static void start_table(struct likwid *likwid, const GMatchInfo *heading)
 {
-	g_autofree char *separator = pattern_group(heading, "separator");
+	const char *separator = pattern_name(heading, "separator");
 	g_auto(GStrv) cells = cells_of(likwid->lines->text, separator);
 	const guint count = g_strv_length(cells), first = g_str_equal(cells[1], "Counter") ? 2 : 1;
 	const bool sums = g_strcmp0(cells[first], "Sum") == 0;
 
-	likwid->table = (struct table){.separator = {*separator},
-	                               .cells = count,
-	                               .first = first,
-	                               .last = sums ? first : count - 1};
+	likwid->table = (struct likwid_table){.separator = separator,
+	                                      .cells = count,
+	                                      .first = first,
+	                                      .last = sums ? first : count - 1};
 	if (!sums || !likwid->summed) {
-		likwid->table.run = counts_add_run(likwid->counts, false, likwid->lines->file.path);
+		likwid->table.run =
+			counts_add_run(likwid->counts, false, likwid->lines->file.path, NULL);
 		likwid->table.run->user_mode = true;
 		name_part(likwid, likwid->table.run);
 		likwid->before = likwid->table.run;
@@ -94,7 +67,7 @@ static void start_table(struct likwid *likwid, const GMatchInfo *heading)
 /* Threads add up, and so do the boxes of an uncore event. */
 static bool read_row(const struct likwid *likwid, GError **error)
 {
-	const struct table *table = &likwid->table;
+	const struct likwid_table *table = &likwid->table;
 	g_auto(GStrv) cells = cells_of(likwid->lines->text, table->separator);
 
 	if (g_strv_length(cells) != table->cells || table->first > table->last)
@@ -134,11 +107,10 @@ bool likwid_line(struct likwid *likwid, GError **error)
 	const char *line = likwid->lines->text;
 	g_autoptr(GMatchInfo) heading = MATCH(HEADING, line);
 	g_autoptr(GMatchInfo) title = MATCH(TITLE, line);
-	struct table *table = &likwid->table;
+	struct likwid_table *table = &likwid->table;
 
 	if (title) {
-		g_free(likwid->region);
-		likwid->region = pattern_group(title, "region");
+		likwid->region = pattern_name(title, "region");
 		likwid->group = (guint)pattern_number(title, "group");
 	}
 	if (heading)

@@ -4,10 +4,22 @@
 #include "calibrate/workload/counts.h"
 #include "events/base/lines.h"
 
-struct likwid;
+/* Set the first two; the rest starts as zeros. */
+struct likwid {
+	const struct lines *lines;
+	struct counts *counts;
+	struct likwid_table {
+		struct run *run; /* NULL outside a table that is read */
+		const char *separator;
+		guint cells, first, last; /* in all, and those that hold counts */
+		guint rules;              /* the lines of dashes since the heading */
+	} table;
+	const char *region;
+	guint group;
+	bool summed;        /* a table of threads was read, which the one of sums only repeats */
+	struct run *before; /* the last table's */
+};
 
-struct likwid *likwid_new(const struct lines *, struct counts *);
-void likwid_free(struct likwid *);
 /* Whether the current line is for likwid_line(). A title is, and a table of events. */
 bool likwid_wants(const struct likwid *);
 /* Each table of events becomes a run. */

@@ -29,7 +29,7 @@ static bool read_region(const struct report *report, const char *name, json_t *r
 	json_t *value;
 
 	if (!run) {
-		run = counts_add_run(report->counts, false, report->path);
+		run = counts_add_run(report->counts, false, report->path, NULL);
 		run->user_mode = true;
 		run->part = g_strdup_printf("region %s", name);
 		g_hash_table_insert(report->regions, g_strdup(name), run);
@@ -137,7 +137,7 @@ bool papi_line(struct papi_lines *papi, const struct lines *lines, struct counts
 	                        "\\s*)(?<value>.*?)(?:\\(u\\))?$",
 	                        lines->text)
 			: NULL;
-	g_autofree char *event = match ? pattern_group(match, "event") : NULL;
+	const char *event = pattern_name(match, "event");
 	g_autofree char *text = match ? pattern_group(match, "value") : NULL;
 	double value = NAN;
 
@@ -156,7 +156,7 @@ bool papi_line(struct papi_lines *papi, const struct lines *lines, struct counts
 		return lines_fail(lines, error, "\"%.40s\" %s; write it in plain digits", text,
 		                  problem);
 	if (!papi->run || run_find(papi->run, event) || papi->run->counts->len > EVENTS_MAX)
-		papi->run = counts_add_run(counts, false, lines->file.path);
+		papi->run = counts_add_run(counts, false, lines->file.path, NULL);
 	papi->run->user_mode = true;
 	run_sum(papi->run, event, value);
 	return true;

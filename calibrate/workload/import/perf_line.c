@@ -54,10 +54,11 @@ static bool parse_by(GRegex **compiled, const char *pattern, const char *text,
 
 	if (!match)
 		return false;
-	line->time = pattern_group(match, "time");
-	line->place = pattern_group(match, "place");
+
 	g_autofree char *thread = pattern_group(match, "thread");
 
+	line->time = pattern_group(match, "time");
+	line->place = pattern_group(match, "place");
 	line->of_thread = thread;
 	line->value = pattern_group(match, "value");
 	line->unit = pattern_group(match, "unit") ?: pattern_group(match, "old_unit");
@@ -91,7 +92,7 @@ static void parse_json(const char *text, struct perf_line *line)
 	              text);
 
 	for (; match && g_match_info_matches(match); g_match_info_next(match, NULL)) {
-		g_autofree char *key = pattern_group(match, "key");
+		const char *key = pattern_name(match, "key");
 		g_autofree char *value = pattern_group(match, "value");
 		char **field = json_field(line, key);
 
@@ -153,7 +154,6 @@ void perf_line_clear(struct perf_line *line)
 	g_free(line->event);
 	g_free(line->runtime);
 	g_free(line->running);
-	*line = (struct perf_line){0};
 }
 
 bool perf_line_names_event(const struct perf_line *line)

@@ -13,9 +13,10 @@ struct perf_line {
 	char *place; /* a processor, core, socket or thread, with -A and --per-core and the like */
 	bool of_thread; /* the place is one; any other is some whole processors */
 	char *value, *unit;
-	char *event;   /* NULL in a line of text that only carries on the one before */
-	char *runtime; /* nanoseconds on a counter */
-	char *running; /* the same as a percentage */
+	char *event;          /* NULL in a line of text that only carries on the one before */
+	char *runtime;        /* nanoseconds on a counter */
+	char *running;        /* the same as a percentage */
+	unsigned long number; /* of the line; for the caller to set */
 };
 
 /* False if it has the shape of no count. */

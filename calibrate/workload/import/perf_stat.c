@@ -5,11 +5,6 @@
 
 enum { ROWS_MAX = 1000000, LINE_LONGEST = 1024 };
 
-struct row {
-	struct perf_line fields;
-	unsigned long line;
-};
-
 /*
  * A block is what one perf printed, or several in the -x and -j forms, which have no heading.
  * Its rows are read when it ends, since the last of them may show the decimal mark of the first.
@@ -32,35 +27,24 @@ struct perf_stat {
 	guint runs_before, seen;            /* runs of other files; rows of this one */
 };
 
-static void row_clear(void *row)
-{
-	perf_line_clear(&((struct row *)row)->fields);
-}
-
 static GArray *rows_new(void)
 {
-	GArray *rows = g_array_new(false, false, sizeof(struct row));
+	GArray *rows = g_array_new(false, false, sizeof(struct perf_line));
 
-	g_array_set_clear_func(rows, row_clear);
+	g_array_set_clear_func(rows, (GDestroyNotify)perf_line_clear);
 	return rows;
 }
 
 static struct perf_line *last_fields(GArray *rows)
 {
-	return rows && rows->len ? &g_array_index(rows, struct row, rows->len - 1).fields : NULL;
+	return rows && rows->len ? &g_array_index(rows, struct perf_line, rows->len - 1) : NULL;
 }
 
 struct perf_stat *perf_stat_new(struct lines *lines, struct counts *counts)
 {
-	struct perf_stat *stat = g_new(struct perf_stat, 1);
-
-	*stat = (struct perf_stat){.lines = lines,
-	                           .counts = counts,
-	                           .rows = rows_new(),
-	                           .doubtful = rows_new(),
-	                           .passed = g_string_new(NULL),
-	                           .runs_before = counts->runs->len};
-	return stat;
+	return new_of(struct perf_stat, .lines = lines, .counts = counts, .rows = rows_new(),
+	              .doubtful = rows_new(), .passed = g_string_new(NULL),
+	              .runs_before = counts->runs->len);
 }
 
 void perf_stat_free(struct perf_stat *stat)
@@ -86,42 +70,39 @@ static bool has_fractions(const struct perf_line *fields)
 	return fields->unit || strstr(fields->event, "-clock") || fields->form == FORM_JSON;
 }
 
-static bool read_value(struct perf_stat *stat, const struct row *row, double *value, GError **error)
+static bool read_value(struct perf_stat *stat, const struct perf_line *row, double *value,
+                       GError **error)
 {
-	const struct perf_line *fields = &row->fields;
-	const struct number_style style = {stat->decimal, has_fractions(fields)};
-	const char *problem = NULL;
+	const struct number_style style = {stat->decimal, has_fractions(row)};
+	const char *problem = row->value[0] == '<' ? NULL : number_read(row->value, style, value);
 
-	*value = NAN;
-	if (fields->value[0] != '<')
-		problem = number_read(fields->value, style, value);
-	if (problem) {
-		stat->lines->number = row->line;
-		return lines_fail(stat->lines, error,
-		                  "\"%s\" %s; write it in plain digits, or record with "
-		                  "`LC_ALL=C perf stat -x,`",
-		                  fields->value, problem);
-	}
-	return true;
+	if (!problem)
+		return true;
+	stat->lines->number = row->number;
+	return lines_fail(
+		stat->lines, error,
+		"\"%s\" %s; write it in plain digits, or record with `LC_ALL=C perf stat -x,`",
+		row->value, problem);
 }
-
-/* An event's rows at one place, over the intervals. Without intervals a row takes a second. */
-struct series {
-	struct run *run;
-	guint index; /* of its count */
-	double value, counted_seconds, missed_seconds;
-};
 
 /* Of all an event's rows, for the mean of its share of the time. */
 struct tally {
-	guint index, rows;
+	struct run *run;
+	guint index, rows; /* the index is its count's */
 	double seconds;
 };
 
-static void add_to_series(struct series *series, struct tally *tally,
-                          const struct perf_line *fields, double value, double seconds)
+/* An event's rows at one place, over the intervals. Without intervals a row takes a second. */
+struct series {
+	struct tally *tally;
+	double value, counted_seconds, missed_seconds;
+};
+
+static void add_to_series(struct series *series, const struct perf_line *fields, double value,
+                          double seconds)
 {
-	struct count *count = run_count(series->run, series->index);
+	struct tally *tally = series->tally;
+	struct count *count = run_count(tally->run, tally->index);
 	const double stated = plain_number(fields->running, 100);
 	const double running = isnan(value) ? 0 : fmin(stated, 100);
 
@@ -147,13 +128,13 @@ static void add_to_series(struct series *series, struct tally *tally,
 static void end_series(G_GNUC_UNUSED void *key, void *data, G_GNUC_UNUSED void *unused)
 {
 	const struct series *series = data;
-	struct count *count = run_count(series->run, series->index);
+	struct count *count = run_count(series->tally->run, series->tally->index);
 
 	if (!series->counted_seconds)
 		return;
 	count->value = (isnan(count->value) ? 0 : count->value) + series->value +
 	               round(series->value * series->missed_seconds / series->counted_seconds);
-	g_clear_pointer(&count->missing, g_free);
+	count->missing = NULL;
 }
 
 static struct tally *tally_new(struct run *run, const struct perf_line *fields)
@@ -161,10 +142,9 @@ static struct tally *tally_new(struct run *run, const struct perf_line *fields)
 	struct count *count = run_add(run, fields->event, NAN);
 
 	count->running = 0;
-	count->unit = g_strdup(fields->unit);
-	count->missing =
-		g_strdup(strstr(fields->value, "supported") ? "not supported" : "not counted");
-	return g_memdup2(&(struct tally){.index = run->counts->len - 1}, sizeof(struct tally));
+	count->unit = g_intern_string(fields->unit);
+	count->missing = strstr(fields->value, "supported") ? "not supported" : "not counted";
+	return new_of(struct tally, .run = run, .index = run->counts->len - 1);
 }
 
 /* How often this event has come before at the same time and place. */
@@ -176,22 +156,18 @@ static guint next_turn(GHashTable *turns, const struct perf_line *fields)
 
 static void find_decimal_mark(struct perf_stat *stat)
 {
-	for (guint i = 0; i < stat->rows->len && !stat->decimal; i++) {
-		const struct perf_line *fields = &g_array_index(stat->rows, struct row, i).fields;
-
-		if (fields->running || has_fractions(fields))
-			stat->decimal = number_decimal_mark(fields->running ?: fields->value);
-	}
+	for_each_element (const struct perf_line, row, stat->rows)
+		if (!stat->decimal && (row->running || has_fractions(row)))
+			stat->decimal = number_decimal_mark(row->running ?: row->value);
 }
 
-static struct run *add_run(struct perf_stat *stat)
+static void add_run(struct perf_stat *stat)
 {
-	struct run *run = counts_add_run(stat->counts, false, stat->lines->file.path);
+	struct run *run =
+		counts_add_run(stat->counts, false, stat->lines->file.path, stat->command);
 
-	run->command = g_strdup(stat->command);
 	run->system_wide = run->command && (g_str_equal(run->command, "system wide") ||
 	                                    g_str_has_prefix(run->command, "CPU(s) "));
-	return run;
 }
 
 /* Intervals and places add up. An event that comes again belongs to the next run. */
@@ -211,10 +187,9 @@ static bool end_block(struct perf_stat *stat, GError **error)
 			"metrics: record without --metric-only");
 	}
 	find_decimal_mark(stat);
-	for (guint i = 0; i < stat->rows->len; i++) {
-		const struct row *row = &g_array_index(stat->rows, struct row, i);
-		guint turn = next_turn(turns, &row->fields);
-		double value;
+	for_each_element (const struct perf_line, row, stat->rows) {
+		guint turn = next_turn(turns, row);
+		double value = NAN;
 
 		if (!read_value(stat, row, &value, error))
 			return false;
@@ -222,26 +197,23 @@ static bool end_block(struct perf_stat *stat, GError **error)
 			add_run(stat);
 
 		struct run *run = runs->pdata[first + turn];
-		g_autofree char *key = g_strdup_printf("%u %s", turn, row->fields.event);
-		g_autofree char *place = g_strconcat(key, "\n", row->fields.place, NULL);
+		g_autofree char *key = g_strdup_printf("%u %s", turn, row->event);
+		g_autofree char *place = g_strconcat(key, "\n", row->place, NULL);
 		struct tally *tally = g_hash_table_lookup(tallies, key);
 		struct series *series = g_hash_table_lookup(places, place);
 
 		if (!tally)
 			g_hash_table_insert(tallies, g_steal_pointer(&key),
-			                    tally = tally_new(run, &row->fields));
+			                    tally = tally_new(run, row));
 		if (!series)
-			g_hash_table_insert(
-				places, g_steal_pointer(&place),
-				series = g_memdup2(
-					&(struct series){.run = run, .index = tally->index},
-					sizeof *series));
-		if (plain_number(row->fields.time, 1) > end) {
+			g_hash_table_insert(places, g_steal_pointer(&place),
+			                    series = new_of(struct series, .tally = tally));
+		if (plain_number(row->time, 1) > end) {
 			start = end;
-			end = plain_number(row->fields.time, 1);
+			end = plain_number(row->time, 1);
 		}
-		run->system_wide |= row->fields.place && !row->fields.of_thread;
-		add_to_series(series, tally, &row->fields, value, fmax(end - start, 1e-9));
+		run->system_wide |= row->place && !row->of_thread;
+		add_to_series(series, row, value, fmax(end - start, 1e-9));
 	}
 	g_hash_table_foreach(places, end_series, NULL);
 	stat->timed = stat->heading ? runs->pdata[first] : NULL;
@@ -276,10 +248,10 @@ static bool read_heading(struct perf_stat *stat, const char *rest, GError **erro
 static bool read_footer(struct perf_stat *stat, const GMatchInfo *match, GError **error)
 {
 	g_autofree char *seconds = pattern_group(match, "seconds");
-	g_autofree char *mark = pattern_group(match, "mark"), *kind = pattern_group(match, "kind");
+	const char *kind = pattern_name(match, "kind");
 
 	if (g_str_equal(kind, "time elapsed")) {
-		stat->decimal = mark[0];
+		stat->decimal = *pattern_name(match, "mark");
 		stat->elapsed = plain_number(seconds, NAN);
 		return end_block(stat, error);
 	}
@@ -372,12 +344,10 @@ static bool add_row(struct perf_stat *stat, struct perf_line *fields, const GArr
 		                  ROWS_MAX);
 	if (certain && starts_block(last_fields(stat->rows), fields) && !break_block(stat, error))
 		return false;
-
-	const struct row row = {*fields, stat->lines->number};
-
-	*fields = (struct perf_line){0};
+	fields->number = stat->lines->number;
 	stat->latest = certain ? stat->rows : stat->doubtful;
-	g_array_append_val(stat->latest, row);
+	g_array_append_val(stat->latest, *fields);
+	*fields = (struct perf_line){0};
 	return true;
 }
 
@@ -460,7 +430,7 @@ bool perf_stat_finish(struct perf_stat *stat, GError **error)
 	const bool has_runs = stat->counts->runs->len > stat->runs_before;
 
 	if (has_runs && stat->doubtful->len)
-		note_unused(stat, g_array_index(stat->doubtful, struct row, 0).line,
+		note_unused(stat, g_array_index(stat->doubtful, struct perf_line, 0).number,
 		            stat->doubtful->len);
 	if (stat->unused)
 		counts_note(stat->counts,
@@ -470,7 +440,6 @@ bool perf_stat_finish(struct perf_stat *stat, GError **error)
 	if (has_runs)
 		return true;
 	g_array_unref(stat->rows);
-	stat->rows = g_steal_pointer(&stat->doubtful);
-	stat->doubtful = rows_new();
+	stat->rows = g_array_ref(stat->doubtful);
 	return end_block(stat, error);
 }

@@ -43,16 +43,16 @@ static bool has_piece(const struct run *run, guint part, guint thread)
 static struct run *run_for(const struct profile *profile)
 {
 	const struct dump *dump = &profile->dump;
-	struct run *run;
 
-	for (guint i = 0; dump->pid && i < profile->counts->runs->len; i++) {
-		run = profile->counts->runs->pdata[i];
-		if (run->dumps.pid == dump->pid && g_strcmp0(run->command, dump->command) == 0 &&
+	for_each_pointer (struct run, run, profile->counts->runs)
+		if (dump->pid && run->dumps.pid == dump->pid &&
+		    g_strcmp0(run->command, dump->command) == 0 &&
 		    !has_piece(run, dump->part, dump->thread))
 			return run;
-	}
-	run = counts_add_run(profile->counts, true, profile->lines->file.path);
-	run->command = g_strdup(dump->command);
+
+	struct run *run =
+		counts_add_run(profile->counts, true, profile->lines->file.path, dump->command);
+
 	run->geometry = dump->geometry;
 	run->dumps = (struct dumps){dump->pid, 0, g_array_new(false, false, sizeof(struct piece))};
 	return run;

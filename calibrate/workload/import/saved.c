@@ -10,7 +10,7 @@ enum { RUNS_MAX = 100000 };
 /* A log may hold the output of any of the tools, and the program's own. */
 struct log {
 	struct summaries summaries;
-	struct likwid *likwid;
+	struct likwid likwid;
 	struct papi_lines papi;
 	struct perf_stat *perf;
 };
@@ -27,8 +27,8 @@ static bool read_log_line(struct lines *lines, struct log *log, struct counts *c
 	const enum summary_line kind = summaries_line(&log->summaries, lines->text);
 	bool taken;
 
-	if (kind == SUMMARY_OTHER && likwid_wants(log->likwid))
-		return likwid_line(log->likwid, error);
+	if (kind == SUMMARY_OTHER && likwid_wants(&log->likwid))
+		return likwid_line(&log->likwid, error);
 	if (kind == SUMMARY_OTHER)
 		return papi_line(&log->papi, lines, counts, &taken, error) &&
 		       (taken || perf_stat_line(log->perf, error));
@@ -42,7 +42,7 @@ static bool read_log_line(struct lines *lines, struct log *log, struct counts *c
 
 static bool read_log(struct lines *lines, struct counts *counts, GError **error)
 {
-	struct log log = {.likwid = likwid_new(lines, counts),
+	struct log log = {.likwid = {.lines = lines, .counts = counts},
 	                  .perf = perf_stat_new(lines, counts)};
 	bool read;
 
@@ -52,7 +52,6 @@ static bool read_log(struct lines *lines, struct counts *counts, GError **error)
 	while (read && lines_next(lines));
 	read = read && perf_stat_finish(log.perf, error);
 	summaries_clear(&log.summaries);
-	likwid_free(log.likwid);
 	perf_stat_free(log.perf);
 	return read;
 }

@@ -50,8 +50,8 @@ static struct run *run_for(struct summaries *summaries, const char *pid, const c
 	struct run *run = g_hash_table_lookup(summaries->runs, pid);
 
 	if (!run || run_find(run, column)) {
-		run = counts_add_run(summaries->counts, true, summaries->file);
-		run->command = g_strdup(g_hash_table_lookup(summaries->commands, pid));
+		run = counts_add_run(summaries->counts, true, summaries->file,
+		                     g_hash_table_lookup(summaries->commands, pid));
 		g_hash_table_replace(summaries->runs, g_strdup(pid), run);
 	}
 	return run;
@@ -89,10 +89,9 @@ enum summary_line summaries_line(struct summaries *summaries, const char *line)
 	if (!match)
 		return SUMMARY_OTHER;
 
-	g_autofree char *pid = pattern_group(match, "pid") ?: g_strdup("");
+	const char *pid = pattern_name(match, "pid") ?: "";
 	g_autofree char *rest = pattern_group(match, "rest") ?: g_strdup("");
-	g_autofree char *spaced = pattern_group(match, "label");
-	g_autoptr(GString) label = g_string_new(spaced);
+	g_autoptr(GString) label = g_string_new(pattern_name(match, "label"));
 
 	g_string_replace(label, " ", "", 0);
 	/* Without Valgrind's prefix, only what follows "I refs" is taken for its summary. */

@@ -26,10 +26,8 @@ struct ledger {
 
 struct ledger *ledger_new(void)
 {
-	struct ledger *ledger = g_new(struct ledger, 1);
-
-	*ledger = (struct ledger){map_new(NULL), map_new(NULL), map_new(g_free), NULL};
-	return ledger;
+	return new_of(struct ledger, .read = map_new(NULL), .missed = map_new(NULL),
+	              .changes = map_new(g_free));
 }
 
 void ledger_free(struct ledger *ledger)
@@ -75,8 +73,7 @@ static struct change *change_of(struct ledger *ledger, const char *path)
 	struct change *change = g_hash_table_lookup(ledger->changes, key);
 
 	if (!change) {
-		change = g_new0(struct change, 1);
-		change->before = status_of(path);
+		change = new_of(struct change, .before = status_of(path));
 		change->renewed = !change->before.st_mode;
 		g_hash_table_insert(ledger->changes, g_steal_pointer(&key), change);
 	}

@@ -95,19 +95,25 @@ bool native_choose_events(struct meanings *meanings, char *const *lists, GError 
 
 struct counter {
 	const struct event *event;
-	guint index;                     /* of its count */
+	struct count *count;
 	int fds[2 * TERM_MAX], fd_count; /* each term's, after that of any leader that it needs */
 	int term_fds[TERM_MAX];
 	double value, share; /* of the time that it was on a counter */
 	bool done;
 };
 
+/* One event: on a hybrid processor it has a counter for each core type. */
+struct group {
+	struct counter *first, *end;
+	bool open;
+};
+
 struct native {
 	struct program *program;
 	struct counts *counts;
 	struct run *run;
-	struct counter *counters;
-	guint count;
+	GArray *groups;
+	guint left; /* the counters that are not done */
 	double faults;
 	bool undisturbed;
 	int core_types;
@@ -115,15 +121,16 @@ struct native {
 
 static void refuse(struct native *native, struct counter *counter, struct refusal refusal)
 {
-	struct count *count = run_count(native->run, counter->index);
+	struct count *count = counter->count;
 
-	count->missing = g_strdup(reason_name(refusal.reason));
+	count->missing = reason_name(refusal.reason);
 	count->running = 0;
 	if (refusal.reason == REASON_UNSUPPORTED)
 		counts_note(native->counts, "%s: %s", count->event, refusal.cause);
 	else
 		counts_note(native->counts, "%s", refusal.cause);
 	counter->done = true;
+	native->left--;
 }
 
 static void close_counter(struct counter *counter)
@@ -214,119 +221,89 @@ static bool run_program(struct native *native, GError **error)
 }
 
 /* On a hybrid processor, an event follows itself for each further core type. */
-static bool continues_event(const struct native *native, guint index)
+static bool continues_event(const struct event *event, const struct event *before)
 {
-	const struct event *event = native->counters[index].event;
-	const struct event *before = index ? native->counters[index - 1].event : NULL;
-
-	if (!before || !before->core_type || !event->core_type)
+	if (!before->core_type || !event->core_type)
 		return false;
 	return g_strcmp0(strchr(before->name, '/'), strchr(event->name, '/')) == 0 &&
 	       !g_str_equal(before->core_type, event->core_type);
 }
 
-static guint event_end(const struct native *native, guint start)
-{
-	do
-		start++;
-	while (start < native->count && continues_event(native, start));
-	return start;
-}
-
-/* Keeps an event's counts if, between its core types, it was counting all the time. */
-static bool keep_if_whole(struct native *native, guint start, guint end)
+/* Reads an event's counts, and keeps them if, between its core types, it was counting all the time.
+ */
+static bool keep_if_whole(struct native *native, const struct group *group)
 {
 	double share = 0;
 
-	for (guint i = start; i < end; i++)
-		share += native->counters[i].share;
+	for (struct counter *counter = group->first; counter < group->end; counter++) {
+		if (!counter->done)
+			read_counter(counter);
+		share += counter->share;
+	}
 	/* Moving between core types takes a little time in which neither counts. */
-	if (share < (end - start > 1 ? 0.99 : 1 - 1e-9))
+	if (share < (group->end - group->first > 1 ? 0.99 : 1 - 1e-9))
 		return false;
-	for (guint i = start; i < end; i++) {
-		struct counter *counter = &native->counters[i];
-		struct count *count = run_count(native->run, counter->index);
-
+	for (struct counter *counter = group->first; counter < group->end; counter++) {
 		if (counter->done)
 			continue;
-		count->value = count->unscaled = counter->value;
-		count->running = 100 * counter->share / share;
+		counter->count->value = counter->count->unscaled = counter->value;
+		counter->count->running = 100 * counter->share / share;
 		counter->done = true;
+		native->left--;
 	}
 	return true;
 }
 
 /* An event that only some core types count is off its counter while the program is on the others.
  */
-static void give_up(struct native *native, guint start, guint end)
+static void give_up(struct native *native, const struct group *group)
 {
 	int types = 0;
 
-	for (guint i = start; i < end; i++)
-		types += !native->counters[i].done;
-	for (guint i = start; i < end; i++) {
-		struct counter *counter = &native->counters[i];
-
+	for (const struct counter *counter = group->first; counter < group->end; counter++)
+		types += !counter->done;
+	for (struct counter *counter = group->first; counter < group->end; counter++)
 		if (!counter->done)
 			refuse(native, counter,
 			       counter->event->core_type && types < native->core_types
 			               ? refusal_other_cores(counter->event->core_type)
 			               : refusal_not_scheduled());
-	}
 }
 
 /* One run with the next events that are not done, on at most that many counters. */
 static bool count_some(struct native *native, int *room, GError **error)
 {
-	g_autoptr(GArray) starts = g_array_new(false, false, sizeof(guint));
 	int used = 0;
 
-	for (guint start = 0; start < native->count; start = event_end(native, start)) {
-		const struct event *event = native->counters[start].event;
+	for_each_element (struct group, group, native->groups) {
+		const struct event *event = group->first->event;
 		int needs = perf_is_hardware(&event->terms[0].encoding) ? event->term_count : 0;
-		bool any = false;
 
+		group->open = false;
 		if (used && needs && used + needs > *room)
 			continue;
-		for (guint i = start; i < event_end(native, start); i++)
-			any |= !native->counters[i].done &&
-			       open_counter(native, &native->counters[i]);
-		if (any) {
-			g_array_append_val(starts, start);
+		for (struct counter *counter = group->first; counter < group->end; counter++)
+			group->open |= !counter->done && open_counter(native, counter);
+		if (group->open)
 			used += needs;
-		}
 	}
 
 	const bool ran = run_program(native, error);
 	const int room_before = *room;
 
-	for (guint k = 0; k < starts->len; k++) {
-		const guint start = g_array_index(starts, guint, k), end = event_end(native, start);
-
-		for (guint i = start; i < end; i++)
-			if (!native->counters[i].done)
-				read_counter(&native->counters[i]);
-		if (keep_if_whole(native, start, end))
+	for_each_element (const struct group, group, native->groups) {
+		if (!group->open || keep_if_whole(native, group))
 			continue;
 		/* A multiplexed count is never scaled. It is taken again in less company. */
-		if (used > native->counters[start].event->term_count && used > 1) {
+		if (used > group->first->event->term_count && used > 1)
 			*room = MIN(*room, (used + 1) / 2);
-			continue;
-		}
-		give_up(native, start, end);
+		else
+			give_up(native, group);
 	}
 	if (ran && *room < room_before)
 		complain("the events did not fit on the counters together, so %s runs more often",
 		         native->program->argv[0]);
 	return ran;
-}
-
-static bool all_done(const struct native *native)
-{
-	for (guint i = 0; i < native->count; i++)
-		if (!native->counters[i].done)
-			return false;
-	return true;
 }
 
 /* Each stop of a traced run switches contexts, which shows wherever Linux's own work counts. */
@@ -373,14 +350,43 @@ int native_runs(const struct selection *selection, int most_counters)
 	return counted_runs(selection, most_counters) + counts_linux(selection);
 }
 
+/* Gives each event a count and a counter, and refuses at once those that cannot be had. */
+static void add_counters(struct native *native, struct counter *counters, const GPtrArray *events)
+{
+	struct counter *counter = counters;
+
+	for_each_pointer (const struct event, event, events)
+		if (event->source->encoded && !run_find(native->run, event->name)) {
+			counters[native->left++].event = event;
+			run_add(native->run, event->name, NAN);
+		}
+	for_each_element (struct count, count, native->run->counts) {
+		const struct refusal refusal =
+			counter->event->source == &source_perf
+				? refusal_of_event(counter->event)
+				: (struct refusal){REASON_UNSUPPORTED,
+		                                   "It counts a whole socket, and not one program; "
+		                                   "use `perf stat -a`."};
+
+		counter->count = count;
+		if (refusal.reason)
+			refuse(native, counter, refusal);
+		if (counter == counters || !continues_event(counter->event, counter[-1].event))
+			g_array_append_vals(native->groups, &(struct group){.first = counter}, 1);
+		g_array_index(native->groups, struct group, native->groups->len - 1).end =
+			++counter;
+	}
+}
+
 bool native_count(struct program *program, const struct selection *selection, int most_counters,
                   struct counts *counts, GError **error)
 {
 	g_autofree struct counter *counters = g_new0(struct counter, selection->events->len);
+	g_autoptr(GArray) groups = g_array_new(false, false, sizeof(struct group));
 	struct native native = {.program = program,
 	                        .counts = counts,
-	                        .run = counts_add_run(counts, false, NULL),
-	                        .counters = counters,
+	                        .run = counts_add_run(counts, false, NULL, program->label),
+	                        .groups = groups,
 	                        .core_types = selection->host->core_type_count};
 	const struct core_type *core = &selection->host->core_types[0];
 	/* A guest is not told when it has asked for more counters than its host can spare. */
@@ -389,26 +395,7 @@ bool native_count(struct program *program, const struct selection *selection, in
 
 	if (backed)
 		room = MIN(room, backed);
-	native.run->command = g_strdup(program->label);
-	for (guint i = 0; i < selection->events->len; i++) {
-		const struct event *event = selection->events->pdata[i];
-
-		if (!event->source->encoded || run_find(native.run, event->name))
-			continue;
-
-		const struct refusal refusal =
-			event->source == &source_perf
-				? refusal_of_event(event)
-				: (struct refusal){REASON_UNSUPPORTED,
-		                                   "It counts a whole socket, and not one program; "
-		                                   "use `perf stat -a`."};
-		struct counter *counter = &counters[native.count++];
-
-		*counter = (struct counter){.event = event, .index = native.run->counts->len};
-		run_add(native.run, event->name, NAN);
-		if (refusal.reason)
-			refuse(&native, counter, refusal);
-	}
+	add_counters(&native, counters, selection->events);
 	if (!is_countable(program, error) ||
 	    (counts_linux(selection) &&
 	     !(program_ready(program, error) && run_program(&native, error))))
@@ -417,7 +404,7 @@ bool native_count(struct program *program, const struct selection *selection, in
 	do
 		if (!program_ready(program, error) || !count_some(&native, &room, error))
 			return false;
-	while (!all_done(&native));
+	while (native.left);
 	if (run_find(native.run, "page-faults")->missing)
 		run_add(native.run, "rusage::faults", native.faults);
 	return true;

@@ -31,9 +31,9 @@ struct simulation {
 	struct lines log, parts;
 	int log_sink;
 
-	GHashTable *started; /* the ids of the processes */
-	int programs;        /* each fork and each exec starts one */
-	char *complaint;     /* Valgrind's first */
+	GHashTable *started;   /* the ids of the processes */
+	int programs;          /* each fork and each exec starts one */
+	const char *complaint; /* Valgrind's first */
 
 	struct dump dump;
 	struct counts *counts; /* one run: the parts' sum, or the log's summary */
@@ -55,7 +55,7 @@ static void read_log_line(struct simulation *simulation, const char *line)
 		g_hash_table_add(simulation->started, pid);
 		simulation->programs++;
 	} else if (match && !simulation->complaint && !strstr(line, "== Command: ")) {
-		simulation->complaint = pattern_group(match, "complaint");
+		simulation->complaint = pattern_name(match, "complaint");
 	} else if (!simulation->in_parts) {
 		simulation->damaged |=
 			summaries_line(&simulation->summaries, line) == SUMMARY_DAMAGED;
@@ -143,7 +143,7 @@ static bool prepare(struct simulation *simulation, const struct simulator *simul
 	                                  .in_parts = simulator->processes};
 	summaries_init(&simulation->summaries, simulation->counts, NULL);
 	if (simulation->in_parts)
-		counts_add_run(simulation->counts, true, NULL);
+		counts_add_run(simulation->counts, true, NULL, NULL);
 	lines_follow(&simulation->log, log[0]);
 	lines_follow(&simulation->parts, parts);
 	if (!connected)
@@ -187,7 +187,6 @@ static void simulation_free(void *data)
 	summaries_clear(&simulation->summaries);
 	counts_free(simulation->counts);
 	g_hash_table_unref(simulation->started);
-	g_free(simulation->complaint);
 	dump_clear(&simulation->dump);
 	g_free(simulation);
 }
@@ -267,8 +266,7 @@ static bool take_run(struct simulation *simulation, struct simulator *simulator,
 		return failure(error, "Valgrind left no counts for %s; try `valgrind --tool=%s %s`",
 		               name, simulator->processes ? "callgrind" : "cachegrind", name);
 
-	g_free(run->command);
-	run->command = g_strdup(simulator->program->label);
+	run->command = g_intern_string(simulator->program->label);
 	run->geometry = (struct geometry){
 		.l1i = geometry->l1i, .l1d = geometry->l1d, .l3 = *geometry_last_level(geometry)};
 	if (simulator->processes)

@@ -34,19 +34,6 @@ static bool includes(const struct cache *large, const struct cache *small)
 	       lines_of(large) / large->ways >= lines_of(small) / small->ways;
 }
 
-static struct geometry with_cache(const struct sweep *sweep, struct cache cache)
-{
-	struct geometry geometry = sweep->geometry;
-
-	if (sweep->level->columns == COLUMN_I1MR)
-		geometry.l1i = cache;
-	else if (sweep->level->columns == COLUMNS_D1)
-		geometry.l1d = cache;
-	else
-		geometry.l3 = cache;
-	return geometry;
-}
-
 struct search {
 	struct sweep *sweep;
 	struct simulator *simulator;
@@ -62,8 +49,11 @@ static bool run_probes(struct search *search, struct probe *const *probes, int c
 	struct counts *counts = search->sweep->counts;
 	const guint first = counts->runs->len;
 
-	for (int i = 0; i < count; i++)
-		geometries[i] = with_cache(search->sweep, probes[i]->cache);
+	for (int i = 0; i < count; i++) {
+		geometries[i] = search->sweep->geometry;
+		*(struct cache *)columns_cache(search->sweep->level->columns, &geometries[i]) =
+			probes[i]->cache;
+	}
 	if (!simulate(search->simulator, geometries, count, counts, error))
 		return false;
 	for (int i = 0; i < count; i++) {
@@ -75,19 +65,10 @@ static bool run_probes(struct search *search, struct probe *const *probes, int c
 	return true;
 }
 
-static const struct run *floor_run(const struct search *search)
-{
-	return search->sweep->counts->runs->pdata[0];
-}
-
-/* The references that reach the cache and are not just repeats of the last to their set. */
+/* As many misses as there can be. */
 static double references(const struct search *search)
 {
-	const unsigned columns = search->sweep->level->columns;
-
-	return run_columns(floor_run(search), columns == COLUMNS_LL   ? COLUMN_I1MR | COLUMNS_D1
-	                                      : columns == COLUMNS_D1 ? COLUMN_DR | COLUMN_DW
-	                                                              : COLUMN_IR);
+	return run_columns(sweep_first_run(search->sweep), search->sweep->level->references);
 }
 
 static struct range bounds(const struct search *search, const struct cache *cache)
@@ -124,11 +105,6 @@ static GPtrArray *open_probes(const struct search *search, const GPtrArray *prob
 	return open;
 }
 
-static double footprint(const struct search *search)
-{
-	return search->sweep->compulsory * search->small_floor.cache.line;
-}
-
 /*
  * The smallest cache that holds the program is likely to settle all above it. Below that, the
  * largest is likely to miss like all the smaller ones, or else to bound them.
@@ -136,7 +112,8 @@ static double footprint(const struct search *search)
 static struct probe *take_next(const struct search *search, GPtrArray *open)
 {
 	for (guint i = 0; i < open->len; i++)
-		if ((double)((struct probe *)open->pdata[i])->cache.size >= footprint(search))
+		if ((double)((struct probe *)open->pdata[i])->cache.size >=
+		    sweep_footprint(search->sweep))
 			return g_ptr_array_steal_index(open, i);
 
 	const struct probe *smallest = open->pdata[0];
@@ -164,7 +141,8 @@ static bool settle(struct search *search, const GPtrArray *probes, GError **erro
 static struct cache most_associative(const struct search *search, const struct probe *real)
 {
 	const double steps =
-		STEPS_FREE + STEPS_PER_INSTRUCTION * run_columns(floor_run(search), COLUMN_IR);
+		STEPS_FREE +
+		STEPS_PER_INSTRUCTION * run_columns(sweep_first_run(search->sweep), COLUMN_IR);
 	/* At L1, nearly every reference is found within the first few ways. */
 	const double searches =
 		search->sweep->level->columns == COLUMNS_LL ? references(search) : 4 * real->misses;
@@ -188,7 +166,7 @@ static GPtrArray *plan_associative(const struct search *search)
 		point->associative = (struct probe){point->real.cache, sweep->compulsory, false};
 		/* What holds every line that the program touches evicts none for lack of room. */
 		if (isnan(sweep->compulsory) || point->real.misses <= sweep->compulsory * SAME ||
-		    footprint(search) <= (double)point->real.cache.size)
+		    sweep_footprint(search->sweep) <= (double)point->real.cache.size)
 			continue;
 		point->associative =
 			(struct probe){most_associative(search, &point->real), NAN, false};
@@ -216,12 +194,8 @@ static void note_unrepeatable(struct sweep *sweep)
 {
 	struct range instructions = {INFINITY, 0};
 
-	for (guint i = 0; i < sweep->counts->runs->len; i++) {
-		double count = run_columns(sweep->counts->runs->pdata[i], COLUMN_IR);
-
-		instructions =
-			(struct range){fmin(instructions.lo, count), fmax(instructions.hi, count)};
-	}
+	for_each_pointer (const struct run, run, sweep->counts->runs)
+		instructions = range_including(instructions, run_columns(run, COLUMN_IR));
 	if (instructions.hi > 1.01 * instructions.lo)
 		counts_note(sweep->counts,
 		            "The runs differ by %.0f%% in their instructions, so the program does "
@@ -258,10 +232,9 @@ static bool find_spread(struct search *search, struct probe *again, GError **err
 	const struct sweep *sweep = search->sweep;
 	const struct probe *first = &search->small_floor;
 
-	for (guint i = 0; i < sweep->points->len; i++)
-		if (sweep_point(sweep, i)->real.simulated &&
-		    sweep_point(sweep, i)->real.misses > 1.01 * sweep->compulsory)
-			first = &sweep_point(sweep, i)->real;
+	for_each_element (const struct sweep_point, point, sweep->points)
+		if (point->real.simulated && point->real.misses > 1.01 * sweep->compulsory)
+			first = &point->real;
 	again->cache = first->cache;
 	if (!run_probes(search, &again, 1, error))
 		return false;

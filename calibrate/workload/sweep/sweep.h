@@ -7,6 +7,8 @@
 struct sweep_level {
 	const char *names[4], *title;
 	unsigned columns;
+	unsigned references;  /* those that reach it, and are not just repeats of the last to their
+	                         set */
 	uint64_t first, last; /* the default sizes */
 };
 
@@ -45,6 +47,17 @@ void sweep_clear(struct sweep *);
 static inline struct sweep_point *sweep_point(const struct sweep *sweep, guint index)
 {
 	return &g_array_index(sweep->points, struct sweep_point, index);
+}
+
+static inline const struct run *sweep_first_run(const struct sweep *sweep)
+{
+	return sweep->counts->runs->pdata[0];
+}
+
+/* The memory that the program touches. */
+static inline double sweep_footprint(const struct sweep *sweep)
+{
+	return sweep->compulsory * sweep_point(sweep, 0)->real.cache.line;
 }
 
 /* The first point from which all are within 1% of the floor, or NULL. */

@@ -8,11 +8,11 @@
 enum { SIZES_MAX = 256 };
 
 static const struct sweep_level levels[] = {
-	{{"ll", "llc", "l3"}, "last-level", COLUMNS_LL, MB(1), MB(256)},
+	{{"ll", "llc", "l3"}, "last-level", COLUMNS_LL, COLUMN_I1MR | COLUMNS_D1, MB(1), MB(256)},
 	/* Cachegrind's last level sees all that misses L1, and so does an L2. */
-	{{"l2"}, "L2", COLUMNS_LL, KB(128), MB(32)},
-	{{"l1d", "d1", "l1"}, "L1D", COLUMNS_D1, KB(4), MB(1)},
-	{{"l1i", "i1"}, "L1I", COLUMN_I1MR, KB(4), MB(1)},
+	{{"l2"}, "L2", COLUMNS_LL, COLUMN_I1MR | COLUMNS_D1, KB(128), MB(32)},
+	{{"l1d", "d1", "l1"}, "L1D", COLUMNS_D1, COLUMN_DR | COLUMN_DW, KB(4), MB(1)},
+	{{"l1i", "i1"}, "L1I", COLUMN_I1MR, COLUMN_IR, KB(4), MB(1)},
 };
 
 static const struct sweep_level *find_level(const char *name, GError **error)
@@ -102,10 +102,9 @@ bool sweep_plan(struct sweep *sweep, const struct geometry *geometry, const char
 	};
 	if (!sweep->level)
 		return false;
-	sweep->own = sweep->level->columns == COLUMN_I1MR  ? geometry->l1i
-	             : sweep->level->columns == COLUMNS_D1 ? geometry->l1d
-	             : sweep->level == &levels[0]          ? *geometry_last_level(geometry)
-	                                                   : geometry->l2;
+	sweep->own = g_str_equal(sweep->level->title, "L2")
+	                     ? geometry->l2
+	                     : *columns_cache(sweep->level->columns, geometry);
 	if (sweep->level->columns == COLUMNS_LL && !(geometry->l1i.size && geometry->l1d.size))
 		counts_note(sweep->counts, "The shape of L1 is not known, so a common one was "
 		                           "simulated; --arch gives a processor's.");

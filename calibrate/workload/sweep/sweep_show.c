@@ -3,16 +3,6 @@
 #include "calibrate/workload/sweep/sweep.h"
 #include "events/base/table.h"
 
-static const struct run *first_run(const struct sweep *sweep)
-{
-	return sweep->counts->runs->pdata[0];
-}
-
-static double floor_bytes(const struct sweep *sweep)
-{
-	return sweep->compulsory * sweep_point(sweep, 0)->real.cache.line;
-}
-
 static char *conclusion(const struct sweep *sweep)
 {
 	const struct sweep_point *knee = sweep_knee(sweep);
@@ -36,7 +26,7 @@ static char *conclusion(const struct sweep *sweep)
 		"%s%s misses are compulsory: the first touch of %s of memory in %u-byte "
 		"lines, which no size of cache avoids. %s",
 		isnan(sweep->spread) ? "" : "About ", number_format(sweep->compulsory).text,
-		bytes_about(floor_bytes(sweep)).text, largest->line, end);
+		bytes_about(sweep_footprint(sweep)).text, largest->line, end);
 }
 
 static json_t *point_to_json(const struct sweep_point *point)
@@ -60,7 +50,7 @@ static json_t *to_json(const struct sweep *sweep, const char *summary, const GPt
 	                 sweep->level->names[0], "line",
 	                 (int)sweep_point(sweep, 0)->real.cache.line, "points", points,
 	                 "compulsory", number_to_json(sweep->compulsory), "compulsory_bytes",
-	                 number_to_json(floor_bytes(sweep)), "knee",
+	                 number_to_json(sweep_footprint(sweep)), "knee",
 	                 number_to_json(knee ? (double)knee->real.cache.size : NAN), "runs",
 	                 (int)sweep->counts->runs->len, "summary", summary, "notes",
 	                 texts_to_json(sweep->counts->notes), "plots", texts_to_json(paths),
@@ -78,7 +68,7 @@ static struct number_text part_text(double misses, bool estimated)
 
 static void print_text(const struct sweep *sweep, const char *summary, const GPtrArray *paths)
 {
-	g_autofree char *command = text_printable(first_run(sweep)->command);
+	g_autofree char *command = text_printable(sweep_first_run(sweep)->command);
 	const struct table_column count = {.least = 14, .right = true};
 	struct table *table = table_of(0, {.least = 8, .right = true}, {.right = true}, count,
 	                               count, count, count, {0});
@@ -121,7 +111,7 @@ static void print_text(const struct sweep *sweep, const char *summary, const GPt
 static struct figure *plot(const struct sweep *sweep, const char *summary, const char *arch)
 {
 	struct figure *figure = figure_new("Simulated %s misses: %s", sweep->level->title,
-	                                   first_run(sweep)->command);
+	                                   sweep_first_run(sweep)->command);
 	const struct range sizes = {
 		(double)sweep_point(sweep, 0)->real.cache.size,
 		(double)sweep_point(sweep, sweep->points->len - 1)->real.cache.size};
