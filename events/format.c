@@ -2,6 +2,7 @@
 
 #include "events/base/nearest.h"
 #include "events/base/sysfs.h"
+#include "events/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,8 +73,7 @@ static bool deposit(const char *bits, uint64_t value, struct encoding *encoding)
 
 static bool refuse_key(const struct format *format, const char *key, GError **error)
 {
-	g_autoptr(GPtrArray) known =
-		format->pmu ? format_events(format->pmu) : g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) known = format->pmu ? format_events(format->pmu) : texts_new();
 
 	if (format->pmu)
 		g_ptr_array_extend_and_steal(known,

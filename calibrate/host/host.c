@@ -6,6 +6,9 @@
 
 #include <sched.h>
 
+/* For g_auto(). */
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(hwloc_bitmap_t, hwloc_bitmap_free, NULL)
+
 static bool has_l3(hwloc_topology_t topology, int cpu)
 {
 	hwloc_obj_t pu = hwloc_get_pu_obj_by_os_index(topology, (unsigned)cpu);
@@ -41,7 +44,7 @@ static int choose_cpu(hwloc_topology_t topology, hwloc_const_cpuset_t choices, i
 /* The nearest allowed processor outside a part of the machine, and within another if given. */
 static int nearest_outside(hwloc_obj_t part, hwloc_const_cpuset_t allowed, hwloc_obj_t within)
 {
-	hwloc_bitmap_t others = hwloc_bitmap_alloc();
+	g_auto(hwloc_bitmap_t) others = hwloc_bitmap_alloc();
 	int cpu = -1;
 
 	for (hwloc_obj_t around = part; around->parent && around != within && cpu < 0;) {
@@ -50,7 +53,6 @@ static int nearest_outside(hwloc_obj_t part, hwloc_const_cpuset_t allowed, hwloc
 		hwloc_bitmap_andnot(others, others, part->cpuset);
 		cpu = hwloc_bitmap_last(others);
 	}
-	hwloc_bitmap_free(others);
 	return cpu;
 }
 
@@ -82,14 +84,9 @@ static struct cpu_id identify(hwloc_obj_t pu)
 {
 	g_autofree char *text = sysfs_read(
 		"/sys/devices/system/cpu/cpu%u/regs/identification/midr_el1", pu->os_index);
-	if (!text)
-		return topology_cpu_id(pu);
 
-	unsigned midr = (unsigned)g_ascii_strtoull(text, NULL, 16);
-	struct cpu_id id = {.model = midr >> 4 & 0xfff,
-	                    .stepping = (midr >> 16 & 0xf0) | (midr & 0xf)};
-	g_snprintf(id.vendor, sizeof id.vendor, "0x%02x", midr >> 24);
-	return id;
+	return text ? cpu_id_of_midr((unsigned)g_ascii_strtoull(text, NULL, 16))
+	            : topology_cpu_id(pu);
 }
 
 bool host_same_core_caches(const struct geometry *a, const struct geometry *b)
@@ -142,7 +139,7 @@ static void add_core_types(struct host *host, hwloc_const_cpuset_t choices,
                            hwloc_const_cpuset_t allowed, int current)
 {
 	g_autoptr(GPtrArray) pmus = sysfs_core_pmus();
-	hwloc_bitmap_t own = hwloc_bitmap_alloc();
+	g_auto(hwloc_bitmap_t) own = hwloc_bitmap_alloc();
 
 	g_ptr_array_sort(pmus, compare_pmus);
 	for (guint i = 0; i < pmus->len && host->core_type_count < CORE_TYPE_MAX; i++) {
@@ -159,7 +156,6 @@ static void add_core_types(struct host *host, hwloc_const_cpuset_t choices,
 	if (host->core_type_count == 0)
 		add_core_type(host, NULL, false, choose_cpu(host->topology, choices, current),
 		              allowed);
-	hwloc_bitmap_free(own);
 }
 
 static bool refuse_cpu(int cpu, hwloc_const_cpuset_t present, GError **error)
@@ -183,7 +179,7 @@ struct host *host_new(hwloc_topology_t topology, hwloc_const_cpuset_t allowed, i
 	}
 
 	struct host *host = g_new0(struct host, 1);
-	hwloc_bitmap_t choices = hwloc_bitmap_dup(present);
+	g_auto(hwloc_bitmap_t) choices = hwloc_bitmap_dup(present);
 	if (cpu >= 0)
 		hwloc_bitmap_only(choices, (unsigned)cpu);
 	else if (hwloc_bitmap_intersects(present, allowed))
@@ -191,7 +187,6 @@ struct host *host_new(hwloc_topology_t topology, hwloc_const_cpuset_t allowed, i
 	host->topology = topology;
 	add_core_types(host, choices, allowed, current_cpu);
 	host->id = host->core_types[0].id;
-	hwloc_bitmap_free(choices);
 	return host;
 }
 
@@ -204,12 +199,10 @@ struct host *host_open(int cpu, GError **error)
 	if (!topology)
 		return NULL;
 
-	hwloc_bitmap_t allowed = hwloc_bitmap_alloc();
+	g_auto(hwloc_bitmap_t) allowed = hwloc_bitmap_alloc();
 	if (hwloc_get_cpubind(topology, allowed, HWLOC_CPUBIND_THREAD) != 0)
 		hwloc_bitmap_fill(allowed);
-	struct host *host = host_new(topology, allowed, cpu, current_cpu, error);
-	hwloc_bitmap_free(allowed);
-	return host;
+	return host_new(topology, allowed, cpu, current_cpu, error);
 }
 
 void host_free(struct host *host)

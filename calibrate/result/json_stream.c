@@ -1,5 +1,7 @@
 #include "calibrate/result/json_stream.h"
 
+#include "events/base/text.h"
+
 #include <stdint.h>
 
 /* A value that is taken whole may be this long: so much of the file is always in the window. */
@@ -43,7 +45,7 @@ bool json_stream_fail(struct json_stream *in, const char *member, const char *fo
 		return false;
 
 	g_autoptr(GString) place = g_string_new(NULL);
-	va_list arguments;
+	g_autofree char *message = FORMATTED(format);
 
 	for (const struct json_level *level = in->levels; level < in->levels + in->depth; level++) {
 		if (level->index >= 0 && level->closer == ']')
@@ -53,13 +55,10 @@ bool json_stream_fail(struct json_stream *in, const char *member, const char *fo
 	}
 	if (member)
 		g_string_append_printf(place, ".%s", member);
-	va_start(arguments, format);
-	in->error = g_error_new_valist(CALIBRATE_ERROR, 0, format, arguments);
-	va_end(arguments);
 	if (place->len)
-		g_prefix_error(&in->error, "%s: ", place->str + (place->str[0] == '.'));
-	g_prefix_error(&in->error, "%s: ", in->file.path);
-	return false;
+		g_string_append(place, ": ");
+	return failure(&in->error, "%s: %s%s", in->file.path, place->str + (place->str[0] == '.'),
+	               message);
 }
 
 /* For text that is not JSON, where the line helps more than the keys do. */

@@ -2,6 +2,7 @@
 #include "calibrate/result/file.h"
 #include "calibrate/result/json_stream.h"
 #include "calibrate/result/upgrade.h"
+#include "events/base/text.h"
 #include "events/profile/geometry_json.h"
 
 /* No counter holds more. */
@@ -81,10 +82,10 @@ static int get_choice(struct json_stream *in, const json_t *object, const char *
 		if (g_strcmp0(text, names[i]) == 0)
 			return i;
 		if (names[i])
-			g_string_append_printf(known, "%s %s", known->len ? "," : "", names[i]);
+			list_append(known, ", ", "%s", names[i]);
 	}
 	if (text)
-		json_stream_fail(in, key, "\"%.40s\" is not one of%s", text, known->str);
+		json_stream_fail(in, key, "\"%.40s\" is not one of %s", text, known->str);
 	return 0;
 }
 
@@ -334,14 +335,14 @@ static void check_points_exist(struct json_stream *in, const struct result *resu
 /* A control is another point, and has none of its own. */
 static void check_controls(struct json_stream *in, const struct result *result)
 {
-	for (guint i = 0; i < result->points->len; i++) {
-		const int control = ((struct result_point *)result->points->pdata[i])->control;
-		g_autofree char *place =
-			control < 0 ? NULL : g_strdup_printf("points[%u].control", i);
+	struct result_point **points = (struct result_point **)result->points->pdata;
 
-		if (place &&
-		    ((guint)control >= result->points->len ||
-		     ((struct result_point *)result->points->pdata[control])->control >= 0))
+	for (guint i = 0; i < result->points->len; i++) {
+		const int control = points[i]->control;
+		g_autofree char *place = g_strdup_printf("points[%u].control", i);
+
+		if (control >= (int)result->points->len ||
+		    (control >= 0 && points[control]->control >= 0))
 			json_stream_fail(in, place, "there is no point %d that can be a control",
 			                 control);
 	}
@@ -473,10 +474,8 @@ struct result *result_load(const char *path, GError **error)
 {
 	g_autoptr(GPtrArray) results = results_load((char *[]){(char *)path, NULL}, error);
 
-	if (results && results->len > 1) {
-		g_set_error(error, CALIBRATE_ERROR, 0, "%s: holds %u results where one is needed",
-		            path, results->len);
-		return NULL;
-	}
+	if (results && results->len > 1)
+		return failure_null(error, "%s: holds %u results where one is needed", path,
+		                    results->len);
 	return results ? g_ptr_array_steal_index(results, 0) : NULL;
 }

@@ -3,8 +3,6 @@
 #include "events/base/text.h"
 #include "kernels/list.h"
 
-#include <inttypes.h>
-
 static void geometry_clear(void *data)
 {
 	g_free(((struct result_geometry *)data)->name);
@@ -82,12 +80,9 @@ void result_add_geometry(struct result *result, const char *name, const struct g
 	struct result_geometry named = {g_strdup(name), *geometry};
 
 	g_array_append_val(result->geometries, named);
-	for (guint i = 0; i < result->points->len; i++) {
-		struct result_point *point = result->points->pdata[i];
-
+	for_each_pointer (struct result_point, point, result->points)
 		if (g_strcmp0(point->geometry, name) == 0)
 			point->line = common_line(geometry);
-	}
 }
 
 struct result_point *result_add_point(struct result *result, const char *kernel,
@@ -157,24 +152,17 @@ int result_negative_reading(const struct result_event *event)
 
 const struct geometry *result_find_geometry(const struct result *result, const char *name)
 {
-	for (guint i = 0; i < result->geometries->len; i++) {
-		const struct result_geometry *named =
-			&g_array_index(result->geometries, struct result_geometry, i);
-
+	for_each_element (const struct result_geometry, named, result->geometries)
 		if (g_strcmp0(named->name, name) == 0)
 			return &named->geometry;
-	}
 	return NULL;
 }
 
 const struct result_event *result_find_event(const struct result *result, const char *name)
 {
-	for (guint i = 0; i < result->events->len; i++) {
-		const struct result_event *event = result->events->pdata[i];
-
+	for_each_pointer (const struct result_event, event, result->events)
 		if (g_strcmp0(event->name, name) == 0)
 			return event;
-	}
 	return NULL;
 }
 
@@ -294,9 +282,7 @@ enum status result_status(const struct result *result)
 	enum status status = STATUS_OK;
 	bool decided = false;
 
-	for (guint i = 0; i < result->events->len; i++) {
-		const struct result_event *event = result->events->pdata[i];
-
+	for_each_pointer (const struct result_event, event, result->events) {
 		if (result->simulator_only && !event->source->simulated)
 			continue;
 		status = status_worse(status, verdicts[event->judgement.verdict].status);
@@ -313,8 +299,7 @@ void result_note_claims(struct result *result)
 	bool applies = false;
 	guint index;
 
-	for (guint i = 0; i < result->events->len; i++) {
-		const struct result_event *event = result->events->pdata[i];
+	for_each_pointer (const struct result_event, event, result->events) {
 		const struct result_event *stand_in =
 			event->own_claim && event->stand_in
 				? result_find_event(result, event->stand_in)

@@ -1,5 +1,6 @@
 #include "calibrate/result/upgrade.h"
 
+#include "events/base/each.h"
 #include "kernels/list.h"
 
 /* The first kernels left lines modified by their set-up, so a point that only read wrote back. */
@@ -50,8 +51,7 @@ void result_upgrade(struct result *result)
 {
 	if (result->kernels_revision >= KERNELS_REVISION)
 		return;
-	for (guint i = 0; i < result->points->len; i++) {
-		struct result_point *point = result->points->pdata[i];
+	for_each_pointer (struct result_point, point, result->points) {
 		const struct kernel *kernel = kernel_find(point->kernel);
 
 		if (!kernel)
@@ -68,11 +68,8 @@ void result_upgrade(struct result *result)
 		point->dependent |= kernel->chain && point->expected[Q_LOADS].lo <= 1 &&
 		                    point->expected[Q_STORES].lo == 0;
 	}
-	for (guint i = 0; i < result->events->len; i++) {
-		struct result_event *event = result->events->pdata[i];
-
-		/* It was the only slow clock, and all clocks had one class. */
+	/* It was the only slow clock, and all clocks had one class. */
+	for_each_pointer (struct result_event, event, result->events)
 		if (event->claim && strstr(event->name, "bus-cycles"))
 			event->claim->slow_clock = true;
-	}
 }

@@ -1,6 +1,7 @@
 /* Writing a result as JSON, one point or event a line. */
 #include "calibrate/result/file.h"
 
+#include "events/base/each.h"
 #include "events/profile/geometry_json.h"
 
 #include <errno.h>
@@ -156,12 +157,8 @@ static json_t *run_to_json(const struct result *result, bool with_path)
 {
 	json_t *object = json_pack("{si}", "format", RESULT_FORMAT), *geometries = json_object();
 
-	for (guint i = 0; i < result->geometries->len; i++) {
-		const struct result_geometry *named =
-			&g_array_index(result->geometries, struct result_geometry, i);
-
+	for_each_element (const struct result_geometry, named, result->geometries)
 		json_object_set_new(geometries, named->name, geometry_to_json(&named->geometry));
-	}
 	set_text(object, "path", with_path ? result->path : NULL);
 	set_text(object, "arch", result->arch);
 	set_text(object, "date", result->date);
@@ -269,33 +266,18 @@ static void append_event(GString *line, const struct result_event *event)
 	g_string_append(line, "]}");
 }
 
-static bool flush(GString *line, FILE *file)
-{
-	bool written = fwrite(line->str, 1, line->len, file) == line->len;
-
-	g_string_truncate(line, 0);
-	return written;
-}
-
 bool result_write(const struct result *result, FILE *file, bool with_path, GError **error)
 {
 	g_autoptr(GString) line = g_string_new(NULL);
-	bool written = true;
 
 	append_members(g_string_append_c(line, '{'), run_to_json(result, with_path));
 	g_string_append(line, ",\n\"points\":[");
-	for (guint i = 0; written && i < result->points->len; i++) {
-		g_string_append(line, i ? ",\n" : "\n");
-		append_point(line, result->points->pdata[i]);
-		written = flush(line, file);
-	}
+	for (guint i = 0; i < result->points->len; i++)
+		append_point(g_string_append(line, i ? ",\n" : "\n"), result->points->pdata[i]);
 	g_string_append(line, "],\n\"events\":[");
-	for (guint i = 0; written && i < result->events->len; i++) {
-		g_string_append(line, i ? ",\n" : "\n");
-		append_event(line, result->events->pdata[i]);
-		written = flush(line, file);
-	}
-	g_string_append(line, "]}\n");
-	return (written && flush(line, file) && fflush(file) == 0) ||
+	/* The events may be too large to hold as text all at once. */
+	for (guint i = 0; i < result->events->len && fputs(line->str, file) != EOF; i++)
+		append_event(g_string_assign(line, i ? ",\n" : "\n"), result->events->pdata[i]);
+	return (!ferror(file) && fprintf(file, "%s]}\n", line->str) >= 0 && fflush(file) == 0) ||
 	       failure(error, "%s", g_strerror(errno));
 }

@@ -1,5 +1,4 @@
-#include "events/lists/files.h"
-
+/* Finding a processor's list in a file, a folder or a vendor's whole repository. */
 #include "events/base/text.h"
 #include "events/base/text_file.h"
 #include "events/lists/json.h"

@@ -9,12 +9,6 @@
 
 enum { FILE_MAX = 32 << 20, ENTRY_MAX = 20000, MSR_LOAD_LATENCY = 0x3f6 };
 
-struct reader {
-	struct list *list;
-	const char *path;
-	json_t *standard; /* Linux's architectural events by name, once they were needed */
-};
-
 GPtrArray *list_json_files(const char *folder)
 {
 	g_autoptr(GPtrArray) names = folder_names(folder);
@@ -124,40 +118,40 @@ static bool read_encoding(const json_t *entry, enum layout layout, struct encodi
 }
 
 /* Anything but a core's events has a unit, and so have those of each core of a hybrid. */
-static bool is_wanted(struct reader *reader, const char *unit)
+static bool is_wanted(struct list *list, const char *unit)
 {
 	if (!unit || g_str_equal(unit, "cpu") || g_str_equal(unit, "default_core"))
 		return true;
-	if (!g_str_equal(unit, reader->list->owner->core_type ?: "cpu_core"))
+	if (!g_str_equal(unit, list->owner->core_type ?: "cpu_core"))
 		return false;
-	reader->list->anonymous = false;
+	list->anonymous = false;
 	return true;
 }
 
-static bool complete(struct reader *reader, json_t *json, GError **error)
+static bool complete(struct list *list, const char *path, json_t *json, GError **error)
 {
 	const char *name = member_text(json, "ArchStdEvent");
 	if (!name)
 		return true;
 
 	g_autofree char *key = list_key(name);
-	if (!reader->standard)
-		reader->standard = load_standard(reader->path);
+	if (!list->standard)
+		list->standard = load_standard(path);
 	/* Metrics are taken from there in the same way. */
-	if (!json_object_size(reader->standard))
+	if (!json_object_size(list->standard))
 		return failure(error,
 		               "ArchStdEvent: the code of %.80s is in the files beside Linux's "
 		               "mapfile.csv, which is not above this one; give all of pmu-events",
 		               name);
-	json_object_update_missing(json, json_object_get(reader->standard, key));
+	json_object_update_missing(json, json_object_get(list->standard, key));
 	return true;
 }
 
-static bool read_entry(struct reader *reader, json_t *json, GError **error)
+static bool read_entry(struct list *list, const char *path, json_t *json, GError **error)
 {
 	if (!json_is_object(json))
 		return failure(error, "must be an object");
-	if (!complete(reader, json, error))
+	if (!complete(list, path, json, error))
 		return false;
 
 	const json_t *name = json_object_get(json, "EventName") ?: json_object_get(json, "name");
@@ -170,7 +164,7 @@ static bool read_entry(struct reader *reader, json_t *json, GError **error)
 	};
 
 	/* Arm also lists signals that no counter can be set to, and Linux omits a code of 0. */
-	if (!name || !is_wanted(reader, member_text(json, "Unit")) ||
+	if (!name || !is_wanted(list, member_text(json, "Unit")) ||
 	    (!json_object_get(json, "EventName") && !json_object_get(json, "code")))
 		return true;
 	if (!event_name_is_plain(entry.name))
@@ -179,9 +173,9 @@ static bool read_entry(struct reader *reader, json_t *json, GError **error)
 	if (!json_object_get(json, "EventCode") && !json_object_get(json, "code") &&
 	    !json_object_get(json, "UMask") && !json_object_get(json, "SampleAfterValue"))
 		return failure(error, "%s: \"EventCode\" is missing", entry.name);
-	if (!read_encoding(json, reader->list->owner->layout, &entry.encoding, error))
+	if (!read_encoding(json, list->owner->layout, &entry.encoding, error))
 		return failure_at(error, "%s: ", entry.name);
-	list_add(reader->list, &entry);
+	list_add(list, &entry);
 	return true;
 }
 
@@ -209,17 +203,17 @@ static bool check_owner(struct list *list, const char *path, const json_t *json,
 
 bool list_read_json(struct list *list, const char *path, GError **error)
 {
-	struct reader reader = {list, path, NULL};
 	json_auto_t *json = load(path, error);
-	json_t *entries = json_object_get(json, "Events") ?: json_object_get(json, "events") ?: json;
-	bool good = json && check_owner(list, path, json, error);
+	json_t *entries = json_object_get(json, "Events") ?: json_object_get(json, "events") ?: json, *entry;
+	size_t index;
 
-	if (good && json_array_size(entries) > ENTRY_MAX)
+	if (!json || !check_owner(list, path, json, error))
+		return false;
+	if (json_array_size(entries) > ENTRY_MAX)
 		return failure(error, "%s: it has more than the limit of %d events", path,
 		               ENTRY_MAX);
-	for (size_t i = 0; good && i < json_array_size(entries); i++)
-		good = read_entry(&reader, json_array_get(entries, i), error) ||
-		       failure_at(error, "%s: entry %zu: ", path, i + 1);
-	json_decref(reader.standard);
-	return good;
+	json_array_foreach (entries, index, entry)
+		if (!read_entry(list, path, entry, error))
+			return failure_at(error, "%s: entry %zu: ", path, index + 1);
+	return true;
 }

@@ -6,8 +6,8 @@ struct list list_new(const char *source, const struct list_owner *owner)
 {
 	g_autofree char *valid = g_utf8_make_valid(source, -1);
 
-	return (struct list){owner, event_list_new(), event_list_new(), g_intern_string(valid),
-	                     false};
+	return (struct list){owner, event_list_new(), event_list_new(),
+	                     .source = g_intern_string(valid)};
 }
 
 bool list_same_name(const char *a, const char *b)
@@ -60,6 +60,7 @@ void list_add(struct list *list, const struct list_entry *entry)
 
 GPtrArray *list_finish(struct list *list)
 {
+	json_decref(list->standard);
 	g_ptr_array_extend_and_steal(list->events, list->deprecated);
 	return list->events;
 }

@@ -25,6 +25,7 @@ struct list {
 	GPtrArray *events, *deprecated; /* struct event */
 	const char *source;             /* "perf", or the path; it is interned */
 	bool anonymous;                 /* nothing in it or around it says whose it is */
+	json_t *standard; /* Linux's architectural events by name, once they were needed */
 };
 
 #define LIST_SOURCES "Intel's perfmon, Linux's pmu-events or Arm's data"
@@ -33,6 +34,14 @@ struct list {
 enum { LIST_FOREIGN = 1 };
 #define list_foreign(error, ...)                                                                   \
 	(g_set_error(error, CALIBRATE_ERROR, LIST_FOREIGN, __VA_ARGS__), false)
+
+/*
+ * The events of --events-file: a file, a folder or a vendor's whole repository; or NULL. Sets
+ * *anonymous as in struct list.
+ */
+GPtrArray *list_from_files(const char *path, const struct list_owner *, bool *anonymous, GError **);
+/* Those that are compiled into the installed perf; none if it does not know the processor. */
+GPtrArray *list_from_perf(const struct list_owner *);
 
 struct list list_new(const char *source, const struct list_owner *);
 void list_add(struct list *, const struct list_entry *);

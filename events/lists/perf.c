@@ -3,10 +3,9 @@
  * shown a folder with one bare PMU in place of /sys, and told the processor. That works without
  * counters and for other processors, and spares the time for the PMUs outside the cores.
  */
-#include "events/lists/perf.h"
-
 #include "events/base/child.h"
 #include "events/base/text.h"
+#include "events/lists/list.h"
 
 #include <glib/gstdio.h>
 

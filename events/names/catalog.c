@@ -3,8 +3,6 @@
 #include "events/base/sysfs.h"
 #include "events/base/terminal.h"
 #include "events/base/text.h"
-#include "events/lists/files.h"
-#include "events/lists/perf.h"
 #include "events/names/generic.h"
 
 #include <inttypes.h>

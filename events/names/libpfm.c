@@ -1,13 +1,11 @@
 #include "events/names/libpfm.h"
 
+#include "events/base/each.h"
 #include "events/profile/resource.h"
 
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdlib.h>
 #include <string.h>
-
-static struct libpfm_pmu *pmus;
-static size_t pmu_count;
 
 static void set_variable(const char *name, const char *value)
 {
@@ -42,38 +40,36 @@ static int initialize(void)
 	return status;
 }
 
-static void load(void)
+static const GArray *all_pmus(void)
 {
-	static bool loaded;
+	static GArray *pmus;
 
-	if (loaded)
-		return;
-	loaded = true;
+	if (pmus)
+		return pmus;
+	pmus = g_array_new(false, false, sizeof(struct libpfm_pmu));
 	if (initialize() != PFM_SUCCESS)
-		return;
+		return pmus;
 	/* The library may be newer than its header, so it is asked where its numbers end. */
 	for (int id = PFM_PMU_NONE, status = 0; status != PFM_ERR_INVAL; id++) {
 		pfm_pmu_info_t info = {.size = sizeof info};
 
 		status = pfm_get_pmu_info((pfm_pmu_t)id, &info);
-		if (status != PFM_SUCCESS)
-			continue;
-		pmus = g_renew(struct libpfm_pmu, pmus, pmu_count + 1);
-		pmus[pmu_count++] = (struct libpfm_pmu){
-			.name = info.name,
-			.first_event = info.first_event,
-			.core = info.type == PFM_PMU_TYPE_CORE,
-			.present = info.is_present,
-		};
+
+		const struct libpfm_pmu pmu = {.name = info.name,
+		                               .first_event = info.first_event,
+		                               .core = info.type == PFM_PMU_TYPE_CORE,
+		                               .present = info.is_present};
+		if (status == PFM_SUCCESS)
+			g_array_append_val(pmus, pmu);
 	}
+	return pmus;
 }
 
 const struct libpfm_pmu *libpfm_pmu(const char *name)
 {
-	load();
-	for (size_t i = 0; i < pmu_count; i++)
-		if (g_ascii_strcasecmp(pmus[i].name, name) == 0)
-			return &pmus[i];
+	for_each_element (const struct libpfm_pmu, pmu, all_pmus())
+		if (g_ascii_strcasecmp(pmu->name, name) == 0)
+			return pmu;
 	return NULL;
 }
 
@@ -81,12 +77,10 @@ const struct libpfm_pmu *libpfm_detected(void)
 {
 	const struct libpfm_pmu *found = NULL;
 
-	load();
 	/* Intel's few architectural events are detected beside the model's own. */
-	for (size_t i = 0; i < pmu_count; i++)
-		if (pmus[i].core && pmus[i].present &&
-		    (!found || strcmp(found->name, "ix86arch") == 0))
-			found = &pmus[i];
+	for_each_element (const struct libpfm_pmu, pmu, all_pmus())
+		if (pmu->core && pmu->present && (!found || strcmp(found->name, "ix86arch") == 0))
+			found = pmu;
 	return found;
 }
 
@@ -228,8 +222,7 @@ json_t *libpfm_version(void)
 {
 	int version = pfm_get_version();
 
-	load();
 	/* Its number has stayed the same for years, but each release brings more PMUs. */
-	return json_sprintf("%d.%d with %zu PMUs", PFM_MAJ_VERSION(version),
-	                    PFM_MIN_VERSION(version), pmu_count);
+	return json_sprintf("%d.%d with %u PMUs", PFM_MAJ_VERSION(version),
+	                    PFM_MIN_VERSION(version), all_pmus()->len);
 }

@@ -115,7 +115,7 @@ struct event *uncore_event(const char *pmu, const char *terms, GError **error)
 struct event *uncore_named(const char *name)
 {
 	const char *generic = text_after(name, "socket::");
-	struct event *event = generic ? generic_event(generic, false) : NULL;
+	g_autoptr(owned_event) event = generic ? generic_event(generic, false) : NULL;
 	g_autofree char *dotted = g_strdelimit(g_strdup(name), ":", '.');
 
 	if (event && event->terms[0].encoding.type == PERF_TYPE_SOFTWARE) {
@@ -124,9 +124,8 @@ struct event *uncore_named(const char *name)
 		event->name = g_strconcat("socket::", bare, NULL);
 		event->source = &source_uncore;
 		event->terms[0].boxes = "software";
-		return event;
+		return g_steal_pointer(&event);
 	}
-	event_free(event);
 	for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
 		if (known[i].name && g_ascii_strcasecmp(dotted, known[i].name) == 0)
 			return uncore_event(known[i].family, known[i].terms, NULL);

@@ -218,3 +218,12 @@ bool sim_run(const struct target *target, const struct point *const *points, siz
 	}
 	return ok;
 }
+
+const struct source source_valgrind = {
+	.name = "sim",
+	.title = "Valgrind",
+	.models = MODELS_VALGRIND,
+	.simulated = true,
+	.fit_geometry = valgrind_fit_geometry,
+	.simulate = sim_run,
+};

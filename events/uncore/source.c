@@ -1,4 +1,5 @@
 /* Events of a whole socket. Each term is the sum of one counter for each box and processor. */
+#include "events/base/each.h"
 #include "events/base/sysfs.h"
 #include "events/counters.h"
 #include "events/perf/perf.h"
@@ -17,18 +18,16 @@ struct uncore_group {
 	GArray *counters;
 };
 
-static struct box_counter *counter_at(const struct event_group *group, guint i)
+static GArray *counters_of(const struct event_group *group)
 {
-	GArray *counters = ((const struct uncore_group *)group)->counters;
-
-	return i < counters->len ? &g_array_index(counters, struct box_counter, i) : NULL;
+	return ((const struct uncore_group *)group)->counters;
 }
 
 static void uncore_close(struct event_group *group)
 {
-	for (guint i = 0; counter_at(group, i); i++)
-		close(counter_at(group, i)->fd);
-	g_array_unref(((struct uncore_group *)group)->counters);
+	for_each_element (const struct box_counter, counter, counters_of(group))
+		close(counter->fd);
+	g_array_unref(counters_of(group));
 	g_free(group);
 }
 
@@ -38,16 +37,14 @@ static int open_term(GArray *counters, const struct term *term, int index)
 	g_autoptr(GPtrArray) boxes = boxes_of(term->boxes);
 	const guint before = counters->len;
 
-	for (guint b = 0; b < boxes->len; b++) {
-		g_autoptr(GArray) cpus = box_cpus(boxes->pdata[b]);
+	for_each_pointer (const char, box, boxes) {
+		g_autoptr(GArray) cpus = box_cpus(box);
 		struct encoding encoding = term->encoding;
 
-		encoding.type = (uint32_t)sysfs_pmu_type(boxes->pdata[b]);
-		for (guint c = 0; c < cpus->len; c++) {
-			const struct perf_mode mode = {.pid = -1,
-			                               .cpu = g_array_index(cpus, int, c),
-			                               .disabled = true,
-			                               .pinned = true};
+		encoding.type = (uint32_t)sysfs_pmu_type(box);
+		for_each_element (const int, cpu, cpus) {
+			const struct perf_mode mode = {
+				.pid = -1, .cpu = *cpu, .disabled = true, .pinned = true};
 			const struct box_counter counter = {perf_open(&encoding, &mode, -1), index};
 
 			if (counter.fd < 0)
@@ -75,23 +72,22 @@ static struct event_group *uncore_open(const struct event *const *events, int co
 
 static void uncore_enable(struct event_group *group, bool on)
 {
-	for (guint i = 0; counter_at(group, i); i++)
-		ioctl(counter_at(group, i)->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
-		      0);
+	for_each_element (const struct box_counter, counter, counters_of(group))
+		ioctl(counter->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
 static bool uncore_read(const struct event_group *group, struct totals *now)
 {
 	*now = (struct totals){.switches = now->switches};
-	for (guint i = 0; counter_at(group, i); i++) {
+	for_each_element (const struct box_counter, counter, counters_of(group)) {
 		struct {
 			uint64_t value, enabled, running;
 		} got;
 
 		/* A pinned event that found no counter reads as the end of the file. */
-		if (read(counter_at(group, i)->fd, &got, sizeof got) != sizeof got)
+		if (read(counter->fd, &got, sizeof got) != sizeof got)
 			return false;
-		now->terms[counter_at(group, i)->term] += got.value;
+		now->terms[counter->term] += got.value;
 		now->time_off += got.enabled - got.running;
 	}
 	return true;
