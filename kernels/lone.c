@@ -187,9 +187,9 @@ static const struct default_points lone_points[] = {
 	{.params = "op=load bytes=16|64"},
 	{.params = "op=call blocks=1|2|4"},
 	{.params = "op=load|call neighbours=absent"},
-	{"op=load size=5K|6K|7K", .with = MODEL_FLUSH, .ladder = 16},
+	{"op=load size=3K|5K|6K|7K", .with = MODEL_FLUSH, .ladder = 16},
 	{"op=store size=5K|6K|7K", .with = MODEL_FLUSH, .ladder = 16},
-	{"op=call blocks=4 size=5K|6K|7K", .with = MODEL_FLUSH, .ladder = 16},
+	{"op=call blocks=4 size=3K|5K|6K|7K", .with = MODEL_FLUSH, .ladder = 16},
 	{0},
 };
 

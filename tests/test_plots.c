@@ -90,7 +90,7 @@ static void only_points_outside_the_claim_are_red(void **state)
 	/* The chases from 64K to 4M. */
 	assert_int_equal(marks_outside("fourfold-footprint.svg"), 7);
 	assert_int_equal(marks_outside("dead-footprint.svg"), 7);
-	assert_shows(SAMPLE_PLOTS "/fourfold-expected.svg", "15 that read zero");
+	assert_shows(SAMPLE_PLOTS "/fourfold-expected.svg", "15 that rightly read about zero");
 	assert_shows(SAMPLE_PLOTS "/fourfold-expected.svg", "deviates: ");
 	assert_shows(SAMPLE_PLOTS "/overview.svg", "(deviates) fourfold");
 	assert_shows(SAMPLE_PLOTS "/overview.svg", "l1d_load_miss");
@@ -149,6 +149,22 @@ static void one_event_gets_its_deciding_pair_and_a_dense_curve(void **state)
 	assert_shows("pmu/plots/*/*-expected.svg", "16-byte blocks that a call runs");
 	assert_shows("pmu/plots/*/*-footprint.svg", "not judged");
 	assert_string_equal(shell("ls pmu/plots/*/untouched*")->out, "");
+	assert_shows("pmu/plots/*/*-expected.svg", "L1I:MISSES (simulated)");
+}
+
+static void a_simulated_machine_is_never_said_to_have_measured(void **state)
+{
+	json_t *sample = honest_sample();
+
+	(void)state;
+	json_object_set_new(json_object_get(sample, "machine"), "cpu", json_string("a Simulator"));
+
+	const char *text = plot_sample_report(sample)->out;
+
+	assert_contains(text, "Simulated, which proves nothing of any chip:\nhonest");
+	assert_null(strstr(text, "Measured"));
+	assert_shows(SAMPLE_PLOTS "/honest-footprint.svg", "honest (simulated)");
+	assert_status(shell("grep '<td>simulated<td>' " SAMPLE_PLOTS "/index.html"), 0);
 }
 
 static void the_footprint_shows_the_series_that_moves(void **state)
@@ -177,7 +193,7 @@ static void a_range_is_marked_and_a_fit_is_called_one(void **state)
 	plot_sample_add_event(sample, "silent", "null", 0);
 	/* The sample has no lone misses, so the fit is only a guess. */
 	assert_status(plot_sample_report(sample), 3);
-	assert_shows(SAMPLE_PLOTS "/open-expected.svg", "may read more here");
+	assert_shows(SAMPLE_PLOTS "/open-expected.svg", "within a wide range");
 	assert_shows(SAMPLE_PLOTS "/open-footprint.svg", "allowed");
 	assert_shows(SAMPLE_PLOTS "/unknown-expected.svg", "expected by the fit");
 	assert_shows(SAMPLE_PLOTS "/unknown-footprint.svg", "within the fit");
@@ -231,6 +247,11 @@ static void a_stand_in_says_what_it_is(void **state)
 		assert_shows(plots[i], "nehalem (L1I 32K 4-way");
 		assert_shows(plots[i], "stands in for nhm::L1I:MISSES");
 	}
+	/* The counts span decades, and the footprints pass the last level. */
+	assert_shows(plots[0], " 1 10 100 1k 10k ");
+	assert_shows(plots[0], "not judged");
+	assert_shows(plots[1], " 1K 4K 16K 64K 256K 1M 4M 16M ");
+	assert_shows(plots[1], "From 512K on");
 }
 
 static void untouched_against_copied(void **state)
@@ -381,6 +402,7 @@ int main(void)
 		cmocka_unit_test(only_points_outside_the_claim_are_red),
 		cmocka_unit_test(a_right_counter_is_on_the_line_whatever_room_its_claim_leaves),
 		cmocka_unit_test(one_event_gets_its_deciding_pair_and_a_dense_curve),
+		cmocka_unit_test(a_simulated_machine_is_never_said_to_have_measured),
 		cmocka_unit_test(the_footprint_shows_the_series_that_moves),
 		cmocka_unit_test(a_range_is_marked_and_a_fit_is_called_one),
 		cmocka_unit_test(a_file_with_the_least_that_is_needed),

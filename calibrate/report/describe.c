@@ -1,10 +1,19 @@
 #include "calibrate/report/describe.h"
 
 #include "calibrate/host/hypervisor.h"
+#include "events/base/json_value.h"
 
 uint64_t l2_size(const struct geometry *geometry, bool simulated)
 {
 	return simulated && geometry->l3.size ? 0 : geometry->l2.size;
+}
+
+/* Files from other simulators have nothing but the name to say so, and no chip has such a name. */
+bool machine_is_simulated(const struct result *result)
+{
+	const char *cpu = member_text(result->machine, "cpu");
+
+	return cpu && (strcasestr(cpu, "simulat") || strcasestr(cpu, "emulat"));
 }
 
 char *machine_describe(const struct result *result)
@@ -110,7 +119,7 @@ char *verdicts_tally(const struct result *result)
 	for (guint i = 0; i < result->events->len; i++) {
 		const struct result_event *event = result->events->pdata[i];
 
-		counts[event->source->simulated][verdict_rank(event->judgement.verdict)]++;
+		counts[event_is_simulated(result, event)][verdict_rank(event->judgement.verdict)]++;
 	}
 	for (int simulated = 0; simulated < 2; simulated++) {
 		const char *before = !simulated  ? ""

@@ -9,6 +9,12 @@ enum { FEW_EVENTS = 3 }; /* up to so many, each is shown in full */
 /* What the event is held against: "claim", "your claim" or "fit". */
 const char *event_yardstick(const struct result_event *);
 
+/* Whether the machine is a model of one, whatever the source of its counts is called. */
+bool machine_is_simulated(const struct result *);
+static inline bool event_is_simulated(const struct result *result, const struct result_event *event)
+{
+	return event->source->simulated || machine_is_simulated(result);
+}
 /* "on AMD EPYC 9654", or "in a virtual machine on" that. Free with g_free(). */
 char *machine_describe(const struct result *);
 /* "L1I 32K 4-way, L1D 32K 8-way, ..."; the geometry may be NULL. Free with g_free(). */

@@ -1,6 +1,6 @@
 # The left panel. Both axes are in powers of ten, and run from LEAST to MOST; zero lies below.
 set multiplot
-set rmargin at screen 400/WIDTH
+if (PAIRED) { set rmargin at screen 400/WIDTH }
 set grid xtics
 set arrow from LEAST, LEAST to MOST, MOST nohead back lc rgb GREY
 set ylabel 'count observed'

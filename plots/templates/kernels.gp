@@ -3,4 +3,3 @@ set lmargin at screen 130/WIDTH
 set xlabel 'count for each unit of work'
 set ytics font SMALL
 set grid xtics
-unset key

@@ -13,6 +13,7 @@ enum { ROW_MAX = 30, ROW_HEIGHT = 16 };
 struct dot {
 	enum mark mark;
 	double required, observed;
+	double most; /* that is allowed, for an open mark */
 };
 
 struct tally {
@@ -75,9 +76,20 @@ static GArray *find_dots(const struct result *result, const struct result_event 
 		    is_drawable(seen->observed)) {
 			const struct dot dot = {mark_of(seen),
 			                        event->judgement.pace * seen->ns * (double)seen->n,
-			                        seen->observed * (double)seen->n};
+			                        seen->observed * (double)seen->n, 0};
 
 			g_array_append_val(dots, dot);
+			continue;
+		}
+		if (seen->omission == OMITTED_FOR_PLOT && !is_timed(event)) {
+			const struct range allowed = allowed_at(result, event, seen);
+			const struct dot dot = {MARK_UNJUDGED,
+			                        range_middle(allowed) * (double)seen->n,
+			                        seen->observed * (double)seen->n, 0};
+
+			if (is_narrow(allowed) && is_drawable(dot.required) &&
+			    is_drawable(seen->observed))
+				g_array_append_val(dots, dot);
 			continue;
 		}
 		if (is_timed(event) || seen->standing == STANDING_LEFT_OUT ||
@@ -90,7 +102,8 @@ static GArray *find_dots(const struct result *result, const struct result_event 
 		const struct range required = required_at(result, &weights, seen);
 		const double least = abscissa(seen);
 		struct dot dot = {mark_of(seen), least * (double)seen->n,
-		                  seen->observed * (double)seen->n};
+		                  seen->observed * (double)seen->n,
+		                  seen->allowed.hi * (double)seen->n};
 
 		if (dot.mark == MARK_HELD && !is_narrow(seen->allowed))
 			dot.mark = MARK_OPEN;
@@ -167,22 +180,22 @@ static void mark_factor(struct figure *figure, const struct result_event *event,
 		           "set arrow from %g,%g to %g,%g nohead back lc rgb RED dt (4,6)\n"
 		           "set label '%.3g×' at %g,%g %s tc rgb RED\n",
 		           x.lo, x.lo + up, x.hi, x.hi + up, factor, x.hi, x.hi + up,
-		           up > 0 ? "right offset -1,0" : "right offset 0,-1.8");
+		           up > 0 ? "right offset -2,0" : "right offset 0,-1.8");
 }
 
-static void note_tally(struct figure *figure, const struct tally *tally)
+static void note_tally(struct figure *figure, guint drawn, const struct tally *tally)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	if (tally->resting)
-		list_append(text, "; ", "%u that read zero or next to it, as they should",
-		            tally->resting);
+		list_append(text, "; ", "%u that rightly read about zero", tally->resting);
 	if (tally->open)
-		list_append(text, "; ", "%u within a wide range", tally->open);
+		list_append(text, "; ", "%u with a wide range", tally->open);
 	if (tally->left_out)
 		list_append(text, "; ", "%u left out", tally->left_out);
-	if (text->len)
-		figure_note(figure, "Points not drawn: %s.", text->str);
+	figure_note(figure, "%u %s.%s%s%s", drawn,
+	            drawn > 1 ? "points, some may coincide" : "point",
+	            text->len ? " Not drawn: " : "", text->str, text->len ? "." : "");
 }
 
 static void plot_dots(struct figure *figure, const struct result *result,
@@ -197,11 +210,19 @@ static void plot_dots(struct figure *figure, const struct result *result,
 
 	for (const struct dot *dot = (struct dot *)dots->data;
 	     dot < (struct dot *)dots->data + dots->len; dot++) {
+		const double x = round(100 * place(decades, dot->required)) / 100,
+			     half = 0.012 * (decades.hi - decades.lo);
+
 		zero |= dot->required < 1 || dot->observed < 1;
-		marks_add(&marks, dot->mark, round(100 * place(decades, dot->required)) / 100,
-		          round(100 * place(decades, dot->observed)) / 100);
+		marks_add(&marks, dot->mark, x, round(100 * place(decades, dot->observed)) / 100);
+		/* Behind a point that is outside, another's bar would be taken for its own. */
+		if (dot->mark == MARK_OPEN && dot->observed > 1.1 * dot->required &&
+		    event->judgement.verdict != VERDICT_DEVIATES)
+			marks_add_bar(&marks, (struct range){x - half, x + half},
+			              (struct range){x, place(decades, dot->most)}, decades);
 	}
 	set_axes(figure, decades, zero);
+	figure_add(figure, "PAIRED = %d\n", pair.key != NULL);
 	figure_add_template(figure, "agreement.gp");
 	if (is_timed(event)) {
 		figure_add(figure, "set xlabel 'nanoseconds elapsed × %.3g'\n",
@@ -210,7 +231,7 @@ static void plot_dots(struct figure *figure, const struct result *result,
 		figure_add(figure, "set xlabel 'count expected by %s'\n", event_yardstick(event));
 		mark_factor(figure, event, decades);
 	}
-	marks_plot(&marks, figure, pair.key ? NULL : event, 0);
+	marks_plot(&marks, figure, pair.key ? NULL : event);
 	if (pair.key)
 		pair_plot(&pair, figure, &marks, result, event);
 }
@@ -259,8 +280,7 @@ static struct figure *plot_by_kernel(const struct plot_run *run, const struct re
 	figure_add(figure, ")\n");
 	figure_add_template(figure, "kernels.gp");
 	figure->height = MAX(60, ROW_HEIGHT * (int)rows->len);
-	figure->key_rows = 0;
-	marks_plot(&marks, figure, NULL, 0);
+	marks_plot(&marks, figure, event);
 	return figure;
 }
 
@@ -280,7 +300,7 @@ struct figure *plot_agreement(const struct plot_run *run, const struct result_ev
 	if (event->judgement.duration == DURATION_STALL)
 		figure_note(figure,
 		            "A stall is near the line while it waits, and below it otherwise.");
-	note_tally(figure, &tally);
+	note_tally(figure, dots->len, &tally);
 	plot_dots(figure, run->result, event, dots);
 	return figure;
 }

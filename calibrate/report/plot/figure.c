@@ -170,14 +170,16 @@ static double width_of(gunichar c)
 	return c == 'M' || c == 'W' || g_unichar_iswide(c) ? 1.8 : g_unichar_isupper(c) ? 1.25 : 1;
 }
 
-/* The end of the text's first line: at a space or a colon if that wastes little of it. */
+/* The end of the text's first line: after a title's name, a word or a colon, if that wastes little.
+ */
 static const char *line_end(const char *text, int characters)
 {
 	const char *end = text, *space = NULL, *colon = NULL;
 
 	for (double width = 0; *end && width < characters; end = g_utf8_next_char(end)) {
 		width += width_of(g_utf8_get_char(end));
-		if (*end == ' ' && 2 * width > characters)
+		if (*end == ' ' && 2 * width > characters &&
+		    (!space || space != colon || characters != TITLE_CHARACTERS))
 			space = end;
 		if (*end == ':' && 2 * width > characters)
 			colon = end + 1;

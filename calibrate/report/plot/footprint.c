@@ -122,12 +122,12 @@ static bool counts_tlb_misses(const struct result_event *event)
 	return false;
 }
 
-/* A wide step that is no power of two fills a cache only at a multiple of its size. */
-static bool is_sparse(const struct result_point *point, const struct geometry *geometry)
+/* A step of an odd number of lines fills a cache only at so many times its size. */
+static uint64_t sparseness(const struct result_point *point, const struct geometry *geometry)
 {
-	uint64_t step = json_integer_value(json_object_get(point->params, "step"));
+	const uint64_t step = json_integer_value(json_object_get(point->params, "step"));
 
-	return step > geometry->l1d.line && (step & (step - 1));
+	return step > geometry->l1d.line ? step >> __builtin_ctzll(step) : 1;
 }
 
 static void add_marks(struct figure *figure, const struct result *result,
@@ -142,21 +142,20 @@ static void add_marks(struct figure *figure, const struct result *result,
 			figure, series->code ? "ITLB" : "DTLB",
 			geometry->page * (series->code ? geometry->itlb : geometry->dtlb), sizes);
 		figure_mark_capacity(figure, "STLB", geometry->page * geometry->stlb, sizes);
-	} else if (geometry && !is_sparse(series->first, geometry)) {
+	} else if (geometry) {
 		mark_caches(figure, geometry, series->code,
-		            !(event->source->models & MODEL_MIDDLE_CACHE), sizes);
+		            !(event->source->models & MODEL_MIDDLE_CACHE),
+		            sparseness(series->first, geometry), sizes);
 	}
 }
 
-/* What the judge allowed, or for a point that it did not look at, what the claim does. */
-static struct range allowed_at(const struct result *result, const struct result_event *event,
-                               const struct observation *seen)
+/* Half way to a neighbour on the logarithmic axis, so that what is allowed makes one band. */
+static double edge(const struct result *result, const GPtrArray *sorted, guint at, int side)
 {
-	if (seen->omission == OMITTED_FOR_PLOT && event->claim && !event->claim->duration)
-		return quantity_sum(
-			event->claim->weights,
-			((struct result_point *)result->points->pdata[seen->point])->expected);
-	return has_expectation(seen) ? seen->allowed : RANGE_UNKNOWN;
+	const double size = size_of(result, sorted->pdata[at]);
+	const double next = at + side < sorted->len ? size_of(result, sorted->pdata[at + side]) : 0;
+
+	return next >= size / 2 && next <= 2 * size ? sqrt(size * next) : size * exp2(0.15 * side);
 }
 
 static void add_curve(struct figure *figure, struct marks *marks, const struct result *result,
@@ -173,19 +172,39 @@ static void add_curve(struct figure *figure, struct marks *marks, const struct r
 
 		marks_add(marks, mark_of(seen), size, seen->observed);
 		if (!range_is_unknown(allowed))
-			marks_add_bar(marks, size,
+			marks_add_bar(marks,
+			              (struct range){edge(result, curve->observations, i, -1),
+			                             edge(result, curve->observations, i, 1)},
 			              (struct range){MAX(allowed.lo, MIN(0, seen->expected.hi)),
 			                             allowed.hi},
 			              sight);
 		if (seen->standing == STANDING_OUTSIDE && is_narrow(seen->expected))
 			marks_add(marks, MARK_EXPECTED, size, range_middle(seen->expected));
-		if (mark_of(seen) == MARK_LEFT_OUT)
+		if (range_distance(sight, seen->observed) > 0)
 			continue;
 		/* A line between sizes that are far apart would put the knee where it is not. */
 		if (last && size <= 2 * size_of(result, last))
 			marks_add_segment(marks, size_of(result, last), last->observed, size,
 			                  seen->observed);
 		last = seen;
+	}
+}
+
+static void note_wider_steps(struct figure *figure, const struct result *result,
+                             const struct curve *curve)
+{
+	const json_t *step = json_object_get(curve->series->first->params, "step");
+
+	for_each_pointer (const struct observation, seen, curve->observations) {
+		const struct result_point *point = result->points->pdata[seen->point];
+
+		if (step && !json_equal(step, json_object_get(point->params, "step"))) {
+			figure_note(figure,
+			            "From %s on, %s runs only a few lines, which overflow their "
+			            "sets at the same sizes.",
+			            bytes_format((uint64_t)point_size(point)).text, point->kernel);
+			return;
+		}
 	}
 }
 
@@ -213,9 +232,10 @@ struct figure *plot_footprint(const struct plot_run *run, const struct result_ev
 		figure_panel(figure, i, count, chosen[i]->series->label);
 		add_marks(figure, run->result, event, chosen[i]->series, sizes);
 		add_curve(figure, &marks, run->result, event, chosen[i]);
+		note_wider_steps(figure, run->result, chosen[i]);
 		if (i + 1 == count)
 			figure_add(figure, "set xlabel 'footprint in bytes'\n");
-		marks_plot(&marks, figure, i + 1 == count ? event : NULL, 7);
+		marks_plot(&marks, figure, i + 1 == count ? event : NULL);
 	}
 	return figure;
 }

@@ -18,22 +18,64 @@ static GString *rows_of(GString **rows)
 	return *rows ?: (*rows = g_string_new(NULL));
 }
 
+static struct range claimed_at(const struct result *result, const struct result_event *event,
+                               int index)
+{
+	const struct result_point *point = result->points->pdata[index];
+	const struct fit *fit = &event->judgement.fit;
+	struct range fitted = fit->count ? range_exact(0) : RANGE_UNKNOWN;
+
+	if (event->claim)
+		return event->claim->duration
+		               ? RANGE_UNKNOWN
+		               : quantity_sum(event->claim->weights, point->expected);
+	for (int i = 0; i < fit->count; i++)
+		fitted = range_add(fitted, range_scale(point->expected[fit->weights[i].quantity],
+		                                       fit->weights[i].value));
+	return fitted;
+}
+
+struct range allowed_at(const struct result *result, const struct result_event *event,
+                        const struct observation *seen)
+{
+	const int control = ((struct result_point *)result->points->pdata[seen->point])->control;
+
+	if (seen->omission != OMITTED_FOR_PLOT)
+		return has_expectation(seen) ? seen->allowed : RANGE_UNKNOWN;
+
+	const struct range own = claimed_at(result, event, (int)seen->point);
+	/* What a point has in common with its control cancels, however uncertain it is. */
+	const struct range common =
+		control < 0 ? range_exact(0) : claimed_at(result, event, control);
+
+	return (struct range){own.lo - common.lo, own.hi - common.hi};
+}
+
+/* Rows that are the same are drawn once. */
+static void add_row(struct marks *marks, GString **rows, const char *row)
+{
+	if (!marks->taken)
+		marks->taken = map_new(NULL);
+	if (g_hash_table_add(marks->taken, g_strdup(row)))
+		g_string_append(rows_of(rows), row + 1);
+}
+
 void marks_add(struct marks *marks, enum mark mark, double x, double y)
 {
 	char row[64];
 
-	if (!marks->taken)
-		marks->taken = map_new(NULL);
 	g_snprintf(row, sizeof row, "%d%.4g %.3g\n", mark, x, y);
-	if (g_hash_table_add(marks->taken, g_strdup(row)))
-		g_string_append(rows_of(&marks->points[mark]), row + 1);
+	add_row(marks, &marks->points[mark], row);
 }
 
-void marks_add_bar(struct marks *marks, double x, struct range allowed, struct range sight)
+void marks_add_bar(struct marks *marks, struct range x, struct range allowed, struct range sight)
 {
 	const double lo = range_clamp(sight, allowed.lo), hi = range_clamp(sight, allowed.hi);
+	char row[128];
 
-	g_string_append_printf(rows_of(&marks->bars), "%.4g %.3g 0 %.3g\n", x, lo, hi - lo);
+	g_snprintf(row, sizeof row, "b%.4g %.3g %.4g %.4g %.3g %.3g\n", x.lo, lo, x.lo, x.hi, lo,
+	           hi);
+	add_row(marks, &marks->bars, row);
 }
 
 void marks_add_segment(struct marks *marks, double x0, double y0, double x1, double y1)
@@ -51,19 +93,17 @@ static void add_part(struct figure *figure, GString *command, GString **rows, co
 	g_string_free(g_steal_pointer(rows), true);
 }
 
-void marks_plot(struct marks *marks, struct figure *figure, const struct result_event *event,
-                int bar_width)
+void marks_plot(struct marks *marks, struct figure *figure, const struct result_event *event)
 {
 	static const char *const titles[MARKS] = {
-		[MARK_EXPECTED] = "expected", [MARK_OPEN] = "may read more here",
+		[MARK_EXPECTED] = "expected", [MARK_OPEN] = "within a wide range",
 		[MARK_LEFT_OUT] = "left out", [MARK_UNJUDGED] = "not judged",
 		[MARK_HELD] = "within ",      [MARK_OUTSIDE] = "outside "};
 	g_autoptr(GString) command = g_string_new(NULL);
 	char style[64];
 
 	marks->keyed |= marks->bars ? 1U << MARKS : 0;
-	g_snprintf(style, sizeof style, "vectors nohead lc rgb PALE lw %d", bar_width);
-	add_part(figure, command, &marks->bars, style);
+	add_part(figure, command, &marks->bars, "boxxyerror fs solid lc rgb PALE");
 	add_part(figure, command, &marks->line, "lines lt 17");
 	for (int mark = 0; mark < MARKS; mark++) {
 		marks->keyed |= marks->points[mark] ? 1U << mark : 0;
@@ -77,6 +117,8 @@ void marks_plot(struct marks *marks, struct figure *figure, const struct result_
 			                       mark >= MARK_HELD ? event_yardstick(event) : "");
 	if (event && marks->keyed & 1U << MARKS)
 		g_string_append(command, "keyentry with lines lc rgb PALE lw 8 title 'allowed', ");
+	if (event && __builtin_popcount(marks->keyed) > 4)
+		figure->key_rows = 2;
 	figure_add(figure, "plot %.*s\n", (int)command->len - 2, command->str);
 	g_clear_pointer(&marks->taken, g_hash_table_unref);
 }

@@ -23,9 +23,13 @@ struct marks {
 };
 
 enum mark mark_of(const struct observation *);
+/* What the judge allowed, or for a point that it did not look at, what the claim or the fit does.
+ */
+struct range allowed_at(const struct result *, const struct result_event *,
+                        const struct observation *);
 void marks_add(struct marks *, enum mark, double x, double y);
-/* A bar over what is allowed there, cut to the heights that are in sight. */
-void marks_add_bar(struct marks *, double x, struct range allowed, struct range sight);
+/* A box over what is allowed there, cut to the heights that are in sight. */
+void marks_add_bar(struct marks *, struct range x, struct range allowed, struct range sight);
 void marks_add_segment(struct marks *, double x0, double y0, double x1, double y1);
 /* Draws the panel, and empties the marks for the next. Only with an event is there a key. */
-void marks_plot(struct marks *, struct figure *, const struct result_event *, int bar_width);
+void marks_plot(struct marks *, struct figure *, const struct result_event *);

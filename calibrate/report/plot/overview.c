@@ -122,17 +122,18 @@ static void add_notes(struct figure *figure, const struct result *result, const 
 	guint simulated = 0;
 
 	for (guint r = 0; r < rows->len; r++)
-		simulated += g_array_index(rows, struct row, r).event->source->simulated;
-	figure_note(figure,
-	            "A cell is the count for each occurrence of its quantity, as measured.");
-	if (simulated < rows->len)
+		simulated += event_is_simulated(result, g_array_index(rows, struct row, r).event);
+	figure_note(figure, "A cell is what the event reads for each occurrence of that quantity.");
+	if (simulated < rows->len || machine_is_simulated(result))
 		figure_note(figure, "Run %s.", machine);
-	if (simulated)
+	if (simulated == rows->len)
+		figure_note(figure, "All are simulated, and prove nothing of the chip.");
+	else if (simulated)
 		figure_note(figure,
 		            "%u of these %u events are simulated, and prove nothing of the chip.",
 		            simulated, rows->len);
 	if (without)
-		figure_note(figure, "Not shown: %u with no weights%s.", without,
+		figure_note(figure, "Not shown: %u more with no measured weights%s.", without,
 		            rows->len == ROWS_MAX ? ", or no room" : "");
 }
 

@@ -114,14 +114,20 @@ static void add_tick(struct figure *figure, const struct result_point *point, co
 }
 
 /* "16-byte blocks that a call runs", if the kernel's own words fit and can stand alone. */
-static const char *axis_name(const struct kernel *kernel, const char *key)
+static char *axis_name(const struct kernel *kernel, const char *key)
 {
-	for (int i = 0; kernel && i < PARAM_MAX && kernel->params[i].name; i++)
-		if (g_str_equal(kernel->params[i].name, key) &&
-		    strlen(kernel->params[i].summary) > 8 &&
-		    strlen(kernel->params[i].summary) <= 34)
-			return kernel->params[i].summary;
-	return key;
+	for (int i = 0; kernel && i < PARAM_MAX && kernel->params[i].name; i++) {
+		const struct param *param = &kernel->params[i];
+		const size_t length = strcspn(param->summary, ":;");
+
+		if (!g_str_equal(param->name, key))
+			continue;
+		if (param->type == PARAM_BYTES)
+			return g_strconcat(key, " in bytes", NULL);
+		if (length > 8 && length <= 34)
+			return g_strndup(param->summary, length);
+	}
+	return g_strdup(key);
 }
 
 void pair_plot(const struct pair *pair, struct figure *figure, struct marks *marks,
@@ -129,7 +135,8 @@ void pair_plot(const struct pair *pair, struct figure *figure, struct marks *mar
 {
 	const struct result_point *first = point_of(result, pair->seen[0]);
 	const struct kernel *kernel = kernel_find(first->kernel);
-	g_autofree char *heading = label_without(first, pair->key);
+	g_autofree char *heading = label_without(first, pair->key, NULL);
+	g_autofree char *axis = axis_name(kernel, pair->key);
 	struct range counts = {0};
 
 	for (int i = 0; i < pair->count; i++)
@@ -140,19 +147,18 @@ void pair_plot(const struct pair *pair, struct figure *figure, struct marks *mar
 	figure_add(figure,
 	           "set label %s at graph -0.2, graph 1 offset 0,0.9 font BOLD\nset xlabel %s\n"
 	           "set ylabel 'count per %s'\nset xrange [-0.5:%d.5]\nset xtics (",
-	           figure_quote(figure, heading, 38),
-	           figure_quote(figure, axis_name(kernel, pair->key), 34),
+	           figure_quote(figure, heading, 38), figure_quote(figure, axis, 34),
 	           kernel ? kernel->unit : "unit", pair->count - 1);
 	for (int i = 0; i < pair->count; i++) {
 		const struct observation *seen = pair->seen[i];
 
 		add_tick(figure, point_of(result, seen), pair->key, i);
-		marks_add_bar(marks, i, seen->allowed, counts);
+		marks_add_bar(marks, (struct range){i - 0.2, i + 0.2}, seen->allowed, counts);
 		marks_add(marks, mark_of(seen), i, seen->observed);
 	}
 	figure_add(figure, ")\n%s",
 	           !json_is_string(json_object_get(first->params, pair->key)) || pair->count < 4
 	                   ? ""
 	                   : "set xtics rotate by 25 right\nunset xlabel\n");
-	marks_plot(marks, figure, event, 22);
+	marks_plot(marks, figure, event);
 }

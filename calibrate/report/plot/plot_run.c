@@ -10,12 +10,13 @@ static void series_free(void *data)
 	g_free(series);
 }
 
-char *label_without(const struct result_point *point, const char *key)
+char *label_without(const struct result_point *point, const char *key, const char *other)
 {
 	struct result_point rest = {
 		.kernel = point->kernel, .params = json_copy(point->params), .line = point->line};
 
 	json_object_del(rest.params, key);
+	json_object_del(rest.params, other);
 
 	char *label = result_point_label(&rest);
 
@@ -33,7 +34,9 @@ static void find_series(struct plot_run *run)
 		if (point->control >= 0 || point_size(point) < 1 || point_size(point) > 0x1p60)
 			continue;
 
-		g_autofree char *label = label_without(point, "size");
+		/* A curve's largest sizes may take a wider step, which moves no knee. */
+		g_autofree char *label =
+			label_without(point, "size", point->for_plot ? "step" : NULL);
 		char *key = g_strconcat(label, "\n", point->geometry, NULL);
 		struct series *series = g_hash_table_lookup(known, key);
 
@@ -93,14 +96,24 @@ void plot_run_free(struct plot_run *run)
 }
 
 void mark_caches(struct figure *figure, const struct geometry *geometry, bool code, bool simulated,
-                 struct range bytes)
+                 uint64_t sparseness, struct range bytes)
 {
 	if (!geometry)
 		return;
-	figure_mark_capacity(figure, code ? "L1I" : "L1D",
-	                     code ? geometry->l1i.size : geometry->l1d.size, bytes);
-	figure_mark_capacity(figure, "L2", l2_size(geometry, simulated), bytes);
-	figure_mark_capacity(figure, "L3", geometry->l3.size, bytes);
+
+	const char *const names[] = {code ? "L1I" : "L1D", "L2", "L3"};
+	const uint64_t sizes[] = {code ? geometry->l1i.size : geometry->l1d.size,
+	                          l2_size(geometry, simulated), geometry->l3.size};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+		const double full = (double)sizes[i] * (double)sparseness;
+		g_autofree char *label = g_strconcat(names[i], " is full", NULL);
+
+		if (sparseness == 1)
+			figure_mark_capacity(figure, names[i], sizes[i], bytes);
+		else if (range_distance(bytes, full) == 0)
+			figure_mark_size(figure, full, label);
+	}
 }
 
 static void append_stood_in_for(GString *text, const GPtrArray *names)
@@ -137,9 +150,12 @@ char *event_origin(const struct plot_run *run, const struct result_event *event)
 	} else {
 		g_autofree char *machine = machine_describe(result);
 
-		g_string_printf(text, "%s %s.",
-		                event->source->encoded ? "Counted" : "Read from getrusage",
-		                machine);
+		if (machine_is_simulated(result))
+			g_string_printf(text, "Run %s, so it proves nothing of any chip.", machine);
+		else
+			g_string_printf(text, "%s %s.",
+			                event->source->encoded ? "Counted" : "Read from getrusage",
+			                machine);
 	}
 	append_stood_in_for(text, g_hash_table_lookup(run->stood_in_for, event->name));
 	return g_string_free(text, false);
@@ -150,8 +166,9 @@ struct figure *event_figure_new(const struct plot_run *run, const struct result_
 {
 	const struct judgement *judgement = &event->judgement;
 	g_autofree char *label = result_event_label(event);
-	struct figure *figure = figure_new("%s%s: %s", label,
-	                                   event->source->simulated ? " (simulated)" : "", subject);
+	struct figure *figure =
+		figure_new("%s%s: %s", label,
+	                   event_is_simulated(run->result, event) ? " (simulated)" : "", subject);
 	g_autofree char *origin = event_origin(run, event);
 
 	figure_note(figure, "%s%s%s", verdict_name(judgement->verdict),

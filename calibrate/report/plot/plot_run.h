@@ -29,13 +29,14 @@ struct figure *plot_footprint(const struct plot_run *, const struct result_event
 struct figure *plot_overview(const struct plot_run *);
 struct figure *plot_untouched(const struct plot_run *);
 
-/* The point's label, less that parameter. Free with g_free(). */
-char *label_without(const struct result_point *, const char *key);
+/* The point's label, less those parameters; the other may be NULL. Free with g_free(). */
+char *label_without(const struct result_point *, const char *key, const char *other);
 /* A figure that bears the event's name, its verdict, and where its counts come from. */
 struct figure *event_figure_new(const struct plot_run *, const struct result_event *,
                                 const char *subject);
 /* Sentences on where the counts come from, and what they can prove. Free with g_free(). */
 char *event_origin(const struct plot_run *, const struct result_event *);
-/* Marks those of the geometry's caches that lie in the range. The geometry may be NULL. */
+/* Marks where a walk that reaches one line in so many fills each cache. The geometry may be NULL.
+ */
 void mark_caches(struct figure *, const struct geometry *, bool code, bool simulated,
-                 struct range bytes);
+                 uint64_t sparseness, struct range bytes);

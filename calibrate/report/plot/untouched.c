@@ -80,7 +80,7 @@ static void add_panel(struct figure *figure, const struct plot_run *run, const s
 		figure_add(figure, "EOD\n");
 	}
 	mark_caches(figure, result_find_geometry(run->result, geometry), false,
-	            g_strcmp0(geometry, "sim") == 0, sizes);
+	            g_strcmp0(geometry, "sim") == 0, 1, sizes);
 	figure_count_axis(figure, values);
 	figure_add(figure, "TIMED = %d\n", view == VIEW_TIMED);
 	figure_add_template(figure, "untouched.gp");
@@ -138,10 +138,11 @@ static void add_notes(struct figure *figure, const struct plot_run *run,
 
 static struct figure *draw(const struct plot_run *run, const struct panel panels[VIEWS])
 {
-	static const char *const headings[VIEWS] = {
+	const char *const headings[VIEWS] = {
 		[VIEW_EXPECTED] = "Expected of an L1D that goes by physical address",
 		[VIEW_SIMULATED] = "Simulated: sim::D1mr goes by virtual address",
-		[VIEW_TIMED] = "Timed on the processor",
+		[VIEW_TIMED] = machine_is_simulated(run->result) ? "Time on the simulated machine"
+	                                                         : "Timed on the processor",
 	};
 	struct range sizes = {INFINITY, 0};
 	int count = 0;

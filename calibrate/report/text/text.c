@@ -1,7 +1,9 @@
 #include "calibrate/report/text/text.h"
 
+#include "calibrate/host/hypervisor.h"
 #include "calibrate/report/phrases.h"
 #include "calibrate/report/text/evidence.h"
+#include "events/base/json_value.h"
 
 /* Of events that were not measured, so that a run without a PMU fits a screen. */
 enum { UNMEASURED_SHOWN = 18 };
@@ -103,6 +105,12 @@ static void print_heading(const struct text_page *page, const struct source *sou
 	if (source->simulated)
 		print_wrapped(0, 0, "Simulated by %s, which proves nothing of the chip:",
 		              simulation ?: source->title);
+	else if (machine_is_simulated(page->result))
+		print("Simulated%s, which proves nothing of any chip:\n",
+		      source->models & MODEL_SOCKET ? " on the whole socket" : "");
+	else if (source->encoded &&
+	         hypervisor_may_emulate(member_text(page->result->machine, "hypervisor")))
+		print("Counted under QEMU, whose counters may be emulated:\n");
 	else if (source->models & MODEL_SOCKET)
 		print("Measured on the whole socket, less what it counts while we are idle:\n");
 	else if (!source->encoded)

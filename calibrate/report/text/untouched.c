@@ -93,7 +93,8 @@ void text_print_untouched(const struct text_page *page)
 	const struct contrast simulated = contrast_of(result, VIEW_SIMULATED, model);
 	const struct contrast ns = contrast_of(result, VIEW_TIMED, model);
 
-	if (!asked && page->measured > FEW_EVENTS && is_known(simulated) && is_known(ns)) {
+	if (!asked && page->measured > FEW_EVENTS && is_known(simulated) && is_known(ns) &&
+	    !machine_is_simulated(result)) {
 		print("\n");
 		print_wrapped(0, 0,
 		              "A load from %s bytes takes %s ns while they are untouched, and %s "
@@ -117,7 +118,10 @@ void text_print_untouched(const struct text_page *page)
 	table_add(table, title, "untouched", "copied");
 	add_view(table, "    L1D misses a load, expected by physical address", expected);
 	add_view(table, "    L1D misses a load, simulated (sim::D1mr)", simulated);
-	add_view(table, "    nanoseconds a load, timed on the processor", ns);
+	add_view(table,
+	         machine_is_simulated(result) ? "    nanoseconds a load, on the simulated machine"
+	                                      : "    nanoseconds a load, timed on the processor",
+	         ns);
 	table_finish(table);
 	print_conclusion(expected, simulated, ns);
 }
