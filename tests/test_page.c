@@ -109,10 +109,18 @@ static void choices_survive_reload_and_back(void **state)
 
 static void the_filter_takes_every_spelling(void **state)
 {
-	static const char *const spellings[] = {
-		"l1i.misses", "L1I_MISSES:PMC0", "nhm::L1I:MISSES:u", "cpu/l1i.misses/u",
-		"r0280",      "r280:u",          "0x410280",          "cpu/event=0x80,umask=0x2/",
-		"PAPI_L1_ICM"};
+	static const char *const spellings[] = {"l1i.misses",
+	                                        "L1I_MISSES:PMC0",
+	                                        "nhm::L1I:MISSES:u",
+	                                        "cpu/l1i.misses/u",
+	                                        "r0280",
+	                                        "r280:u",
+	                                        "0x410280",
+	                                        "cpu/event=0x80,umask=0x2/",
+	                                        "PAPI_L1_ICM",
+	                                        "L1-icache-load-misses",
+	                                        "l1i-miss:u",
+	                                        "PERF_COUNT_HW_CACHE_L1I:READ:MISS"};
 	json_t *sample = four_events();
 
 	(void)state;
@@ -161,16 +169,53 @@ static void it_fits_a_phone_and_keeps_its_headings(void **state)
 	assert_page("(all('.points').at(-1).rows[9].scrollIntoView(), "
 	            "document.elementFromPoint(100, 10).textContent)",
 	            "Point");
-	browser_do("Emulation.setEmulatedMedia", "{\"media\": \"print\"}");
-	assert_page("all('th').filter(th => getComputedStyle(th).position === 'sticky').length",
-	            "0");
-	browser_do("Emulation.setEmulatedMedia", "{}");
 	browser_do(
 		"Emulation.setDeviceMetricsOverride",
 		"{\"width\": 390, \"height\": 800, \"deviceScaleFactor\": 1, \"mobile\": false}");
 	assert_page("document.documentElement.scrollWidth <= document.documentElement.clientWidth",
 	            "true");
 	browser_do("Emulation.clearDeviceMetricsOverride", "{}");
+}
+
+static void print_pages(const char *name)
+{
+	scratch_write("pdf.txt", json_text(browser_do("Page.printToPDF", "{}"), "data"));
+	assert_status(shell("base64 -d pdf.txt >%s.pdf && pdftoppm -r 40 %s.pdf >%s.ppm", name,
+	                    name, name),
+	              0);
+}
+
+/* A heading that sticks to the window's top would be printed over the rows that were there. */
+static void it_prints_the_same_after_scrolling(void **state)
+{
+	(void)state;
+	if (shell("command -v pdftoppm")->status)
+		skip();
+	open_page(four_events());
+	browser_ask("(button('fourfold').click(), plots().then(() => all('.opened "
+	            "details').forEach(d => d.open = true)))");
+	print_pages("top");
+	assert_page("(all('.points').at(-1).rows[9].scrollIntoView(), scrollY > 500)", "true");
+	print_pages("scrolled");
+	assert_status(shell("cmp top.ppm scrolled.ppm"), 0);
+
+	const char *text = shell("pdftotext -layout scrolled.pdf - | tr -s ' '")->out;
+
+	assert_contains(text, "chase size=4M 4,096 4,096 16,384 outside");
+	assert_contains(text, "observed against expected");
+	assert_null(strstr(text, "Copy"));
+}
+
+static void the_simulators_passes_come_after_what_was_not_measured(void **state)
+{
+	json_t *sample = four_events();
+
+	(void)state;
+	json_object_set_new(json_array_get(json_object_get(sample, "events"), 3), "source",
+	                    json_string("sim"));
+	open_page(sample);
+	assert_page("names()", "fourfold,e10,absent,e9");
+	assert_contains(browser_ask("document.body.innerText"), "Should count each L1D load miss.");
 }
 
 static void an_event_opens_from_the_keyboard(void **state)
@@ -251,6 +296,8 @@ int main(void)
 		cmocka_unit_test(the_filter_takes_every_spelling),
 		cmocka_unit_test(a_run_says_when_and_how_and_can_be_copied),
 		cmocka_unit_test(it_fits_a_phone_and_keeps_its_headings),
+		cmocka_unit_test(it_prints_the_same_after_scrolling),
+		cmocka_unit_test(the_simulators_passes_come_after_what_was_not_measured),
 		cmocka_unit_test(an_event_opens_from_the_keyboard),
 		cmocka_unit_test(a_stand_in_is_one_click_away),
 		cmocka_unit_test(names_stay_text),

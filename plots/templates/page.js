@@ -19,6 +19,7 @@ const events = [...table.tBodies].map((body, index) => {
 		button: body.querySelector("button"),
 		verdict: body.querySelector(".verdict").textContent,
 		keys: cells.with(1, row.dataset.rank),
+		names: [cells[0], ...row.dataset.names.split(" ")].filter(Boolean).map(plain),
 		text: plain([...cells, row.dataset.names].join(" ")),
 	};
 });
@@ -62,7 +63,7 @@ function pointsIn(holder) {
 
 function pointsTable(points) {
 	const columns = ["label", "units", "expected", "observed", "standing"];
-	const head = ["Point", "Units", "Expected", "Observed", "Standing"].map(
+	const head = ["Point", "Units", "Expected", "Observed", "Outcome"].map(
 		name => element("th", { scope: "col" }, name));
 	const rows = points.map(point => element("tr", { className: point.standing === "outside" ? "outside" : "" },
 		...columns.map(column => element("td", {}, point[column]))));
@@ -121,11 +122,21 @@ function codeIn(word) {
 	return code && `0x${(code & ENABLE ? code & ~(ENABLE | MODES) : code).toString(16)}`;
 }
 
+// perf's aliases of its generic names, such as l1i-miss, in the main spelling.
+const ALIASES = [
+	[/^perf:count:[hs]w:(cache:(?!ref|miss))?/, ""], [/^cpu:cycles$/, "cycles"], [/^branch:instructions$/, "branches"],
+	[/^idle:cycles/, "stalled:cycles"], [/^l1:?(d|data):/, "l1:dcache:"], [/^l1:?(i|instruction):/, "l1:icache:"],
+	[/^(ll|l2):/, "llc:"], [/^(d|i)(ata|nstruction)?:tlb:/, "$1tlb:"], [/^(bpu|btb|bpc):/, "branch:"],
+	[/:(loads|read)\b/, ":load"], [/:(stores|write)\b/, ":store"], [/:(refs|reference|ops|access)$/, ""], [/:miss$/, ":misses"],
+	[/^(l1:.cache|llc|.tlb)(:misses|$)/, "$1:load$2"], [/:(load|store)$/, ":$1s"],
+];
+
 // A word may come with a PMU round it, and with a mode or likwid's counter after it.
 function matcher(word) {
 	const code = codeIn(word);
 	const name = plain(word.replace(/^\w+\/([^/]*)\/\w*$/, "$1").replace(/:([ukhp]+|(pmc|fixc)\d+)$/, ""));
-	return event => event.text.includes(name) || event.code === code;
+	const generic = ALIASES.reduce((text, [alias, main]) => text.replace(alias, main), name);
+	return event => event.text.includes(name) || event.names.includes(generic) || event.code === code;
 }
 
 // The address holds all that the reader has chosen, and the page only follows it.

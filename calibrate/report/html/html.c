@@ -145,8 +145,34 @@ void html_run(GString *html, const struct result *result)
 	add_point_labels(html, result);
 }
 
+/* The run's profile if the PMU is its own, or else the first that has it; NULL if none has. */
+static const struct arch *arch_of(const struct result *result, const char *pmu)
+{
+	const struct arch *chosen = result->arch ? arch_find(result->arch) : NULL;
+
+	if (chosen && g_strv_contains((const char **)chosen->pmus, pmu))
+		return chosen;
+	for_each_pointer (const struct arch, arch, archs_built_in())
+		if (g_strv_contains((const char **)arch->pmus, pmu))
+			return arch;
+	return NULL;
+}
+
+/* Those of perf's generic names for which Linux counts the event. */
+static void add_generic_names(GString *names, const struct arch *arch, const char *code)
+{
+	for_each_pointer (const struct arch_event, generic, arch_generic_events()) {
+		uint64_t config;
+		const char *remark;
+
+		if (arch && arch_mapping(arch, generic->name, &config, &remark) == MAPPING_CODE &&
+		    config == g_ascii_strtoull(code, NULL, 16))
+			list_append(names, " ", "%s", generic->name);
+	}
+}
+
 /* Its other names, which the filter takes too. */
-static char *other_names(const struct result_event *event)
+static char *other_names(const struct result *result, const struct result_event *event)
 {
 	g_autoptr(GPtrArray) presets = g_ptr_array_new_with_free_func(g_free);
 	const char *bare = result_event_bare_name(event);
@@ -159,26 +185,36 @@ static char *other_names(const struct result_event *event)
 	for (guint i = 0; i < presets->len; i++)
 		if (g_strcmp0(preset_formula(presets->pdata[i], pmu), bare) == 0)
 			list_append(names, " ", "%s", (char *)presets->pdata[i]);
+	if (event->code)
+		add_generic_names(names, arch_of(result, pmu), event->code);
 	return g_string_free(names, false);
 }
 
-void html_event_row(GString *html, const struct result_event *event)
+void html_event_row(GString *html, const struct result *result, const struct result_event *event)
 {
 	const struct judgement *judgement = &event->judgement;
 	const char *verdict = verdict_name(judgement->verdict);
 	const char *sentence = judgement->summary ? judgement->summary : event->cause;
-	g_autofree char *names = other_names(event);
+	g_autofree char *names = other_names(result, event);
+	g_autofree char *should =
+		event->claim && event->reason ? claim_must_count(event->claim) : NULL;
+	/* The simulator's passes come last, or a skimmer would take them for the chip's. */
+	const bool last = event->source->simulated && judgement->verdict == VERDICT_AS_DOCUMENTED;
 
 	html_add(html, "<tr data-rank=%d data-code=\"%s\" data-names=\"%s\">",
-	         verdict_rank(judgement->verdict), event->code ?: "", names);
+	         verdict_rank(last ? VERDICT_NOT_MEASURED : judgement->verdict) + last,
+	         event->code ?: "", names);
 	html_add(html, "<th scope=row><button aria-expanded=false>%s</button>", event->name);
 	if (event->core_type)
 		html_add(html, " <small>%s</small>", event->core_type);
 	html_add(html, "<td><span class=\"verdict %s\">%s</span>", verdict, verdict);
 	if (judgement->verdict == VERDICT_NOT_MEASURED && event->reason)
 		html_add(html, " <small>%s</small>", reason_name(event->reason));
-	html_add(html, "<td>%s<td>%s", event->source->simulated ? "simulated" : event->source->name,
+	html_add(html, "<td>%s<td>%s",
+	         event_is_simulated(result, event) ? "simulated" : event->source->name,
 	         sentence && !has_common_cause(event) ? sentence : "");
+	if (should)
+		html_add(html, " <small>Should count %s.</small>", should);
 	if (event->stand_in)
 		html_add(html, " <small>Stand-in: <a href=\"#\" class=event>%s</a></small>",
 		         event->stand_in);

@@ -87,7 +87,7 @@ bool page_add_event(struct page *page, struct figure *const figures[EVENT_PLOT_M
 	if (!packed)
 		return false;
 	g_string_append_printf(page->html, "<tbody data-details=\"%s\">", packed);
-	html_event_row(page->html, event);
+	html_event_row(page->html, page->run->result, event);
 	g_string_append(page->html, "</tbody>\n");
 	return flush(page, error);
 }
