@@ -24,21 +24,24 @@ char *list_key(const char *name)
 	return g_strdelimit(g_ascii_strup(name, -1), ".", ':');
 }
 
-/* Intel lists its fixed counters under codes that Linux takes on some cores only, or on none. */
-static void select_fixed(const char *name, struct encoding *encoding)
+struct fixed_counter fixed_counter(const char *name)
 {
-	static const struct {
-		const char *name;
-		uint64_t config;
-	} fixed[] = {
-		{"INST_RETIRED:ANY", 0xc0},      {"CPU_CLK_UNHALTED:THREAD", 0x3c},
-		{"CPU_CLK_UNHALTED:CORE", 0x3c}, {"CPU_CLK_UNHALTED:THREAD_ANY", 0x20003c},
-		{"CPU_CLK_UNHALTED:REF", 0x300},
+	static const struct fixed_counter counters[] = {
+		{"INST_RETIRED_ANY", 0xc0, "instructions", false},
+		{"INSTR_RETIRED_ANY", 0xc0, NULL, false},
+		{"CPU_CLK_UNHALTED_THREAD", 0x3c, "cycles", false},
+		{"CPU_CLK_UNHALTED_CORE", 0x3c, NULL, false},
+		{"CPU_CLK_UNHALTED_THREAD_ANY", 0x20003c, NULL, true},
+		{"CPU_CLK_UNHALTED_REF", 0x300, NULL, false},
+		{"CPU_CLK_UNHALTED_REF_TSC", 0x300, "ref-cycles", false},
+		{"UNHALTED_REFERENCE_CYCLES", 0, "ref-cycles", false},
 	};
+	g_autofree char *joined = g_strdelimit(g_strdup(name), ":", '_');
 
-	for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
-		if (g_str_equal(name, fixed[i].name))
-			encoding->config = fixed[i].config;
+	for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
+		if (g_str_equal(joined, counters[i].name))
+			return counters[i];
+	return (struct fixed_counter){0};
 }
 
 void list_add(struct list *list, const struct list_entry *entry)
@@ -48,8 +51,11 @@ void list_add(struct list *list, const struct list_entry *entry)
 	char *name = owner->layout == LAYOUT_AMD ? g_strdup(entry->name) : list_key(entry->name);
 	struct event *event = event_new(name, &entry->encoding, NULL);
 
+	/* Intel lists its fixed counters under codes that Linux takes on some cores only, or on
+	 * none. */
 	if (owner->layout == LAYOUT_INTEL)
-		select_fixed(name, &event->terms[0].encoding);
+		event->terms[0].encoding.config =
+			fixed_counter(name).config ?: entry->encoding.config;
 	event->terms[0].encoding.type = owner->type;
 	event->terms[0].encoding.exclude_kernel = true;
 	event->description = g_intern_string(entry->description);

@@ -61,3 +61,13 @@ void list_compare(const GPtrArray *events, const struct arch *, int *lacking, in
 bool list_same_name(const char *, const char *);
 /* One spelling for all such. Free with g_free(). */
 char *list_key(const char *name);
+
+/* One of the names of Intel's fixed counters. */
+struct fixed_counter {
+	const char *name;    /* with an underscore before the unit mask */
+	uint64_t config;     /* the code that Linux selects it by on all cores, or 0 */
+	const char *generic; /* perf's name for what it counts, or NULL */
+	bool only_listed;    /* not every core has it */
+};
+/* By its name in upper case; all zero for another event. */
+struct fixed_counter fixed_counter(const char *name);

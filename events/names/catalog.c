@@ -143,24 +143,14 @@ bool catalog_has_prefix(const struct catalog *catalog, const char *prefix)
 	return g_ascii_strcasecmp(catalog->arch->name, prefix) == 0;
 }
 
-/* The fixed counters have codes of their own, and count what perf's generic events promise. */
-static void claim_fixed(struct event *event)
-{
-	static const char *const generic[][2] = {
-		{"INST_RETIRED:ANY", "instructions"},
-		{"CPU_CLK_UNHALTED:THREAD", "cycles"},
-		{"CPU_CLK_UNHALTED:REF_TSC", "ref-cycles"},
-		{"UNHALTED_REFERENCE_CYCLES", "ref-cycles"},
-	};
-
-	for (size_t i = 0; !event->claim && i < G_N_ELEMENTS(generic); i++)
-		if (g_str_equal(event->name, generic[i][0]))
-			event_document(event, arch_generic_event(generic[i][1]));
-}
-
 struct event *catalog_adopt(const struct catalog *catalog, struct event *event)
 {
-	claim_fixed(event);
+	const char *generic = fixed_counter(event->name).generic;
+
+	/* The fixed counters have codes of their own, and count what perf's generic events promise.
+	 */
+	if (generic && !event->claim)
+		event_document(event, arch_generic_event(generic));
 	if (event->term_count == 1 && !format_takes(&catalog->format, &event->terms[0].encoding)) {
 		event->term_count = 0;
 		event_note(event, "Its unit mask has 16 bits, which takes Linux 6.11 and in a "

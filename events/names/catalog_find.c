@@ -131,23 +131,13 @@ static struct event *find_joined(struct catalog *catalog, char *name, const char
 /* Intel's manuals and likwid have names for the fixed counters, which Linux selects by these. */
 static uint64_t fixed_code(const struct catalog *catalog, const char *joined)
 {
-	static const struct {
-		const char *name;
-		uint64_t config;
-	} fixed[] = {
-		{"INST_RETIRED_ANY", 0xc0},      {"INSTR_RETIRED_ANY", 0xc0},
-		{"CPU_CLK_UNHALTED_CORE", 0x3c}, {"CPU_CLK_UNHALTED_THREAD", 0x3c},
-		{"CPU_CLK_UNHALTED_REF", 0x300}, {"CPU_CLK_UNHALTED_REF_TSC", 0x300},
-	};
+	const struct fixed_counter fixed = fixed_counter(joined);
 
 	/* Those counters came with the Core 2. */
 	if (catalog->format.layout != LAYOUT_INTEL ||
 	    (catalog->arch && !g_str_equal(catalog->arch->isa, "x86_64")))
 		return 0;
-	for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
-		if (g_str_equal(joined, fixed[i].name))
-			return fixed[i].config;
-	return 0;
+	return fixed.only_listed ? 0 : fixed.config;
 }
 
 /* The names that only likwid has: of fixed counters, and its "_ALL" for several masks at once. */
