@@ -57,6 +57,13 @@ static void an_honest_pmu_is_never_convicted(void **machine)
 	assert_contains(json_text(json_object_get(run->json, "machine"), "cpu"), "no chip");
 }
 
+static void its_file_is_not_named_like_a_chips(G_GNUC_UNUSED void **state)
+{
+	const struct outcome *run = shell(ON "neoverse --event branches --kernel branch" RUN);
+
+	assert_contains(json_text(run->json, "path"), "results/simulated-neoverse-n1-2");
+}
+
 static void a_counter_of_fetches_is_named(G_GNUC_UNUSED void **state)
 {
 	skip_without_x86_tables();
@@ -365,6 +372,7 @@ int main(void)
 		HONEST("sapphirerapids,guest,made-up-caches,unbacked"),
 		cmocka_unit_test(a_counter_of_fetches_is_named),
 		cmocka_unit_test(valgrind_runs_beside_the_simulated_pmu),
+		cmocka_unit_test(its_file_is_not_named_like_a_chips),
 		cmocka_unit_test(both_ways_of_reading_give_the_counts),
 		cmocka_unit_test(windows_grow_until_jitter_is_small),
 		cmocka_unit_test(a_filtered_event_names_the_host_first),

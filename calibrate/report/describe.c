@@ -8,14 +8,6 @@ uint64_t l2_size(const struct geometry *geometry, bool simulated)
 	return simulated && geometry->l3.size ? 0 : geometry->l2.size;
 }
 
-/* Files from other simulators have nothing but the name to say so, and no chip has such a name. */
-bool machine_is_simulated(const struct result *result)
-{
-	const char *cpu = member_text(result->machine, "cpu");
-
-	return cpu && (strcasestr(cpu, "simulat") || strcasestr(cpu, "emulat"));
-}
-
 char *machine_describe(const struct result *result)
 {
 	const char *cpu = json_string_value(json_object_get(result->machine, "cpu"));

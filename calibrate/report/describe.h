@@ -9,8 +9,6 @@ enum { FEW_EVENTS = 3 }; /* up to so many, each is shown in full */
 /* What the event is held against: "claim", "your claim" or "fit". */
 const char *event_yardstick(const struct result_event *);
 
-/* Whether the machine is a model of one, whatever the source of its counts is called. */
-bool machine_is_simulated(const struct result *);
 static inline bool event_is_simulated(const struct result *result, const struct result_event *event)
 {
 	return event->source->simulated || machine_is_simulated(result);

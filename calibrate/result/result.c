@@ -1,5 +1,6 @@
 #include "calibrate/result/result.h"
 
+#include "events/base/json_value.h"
 #include "events/base/text.h"
 #include "kernels/list.h"
 
@@ -137,6 +138,13 @@ struct result_event *result_add_event(struct result *result, const char *name,
 
 	g_ptr_array_add(result->events, event);
 	return event;
+}
+
+bool machine_is_simulated(const struct result *result)
+{
+	const char *cpu = member_text(result->machine, "cpu");
+
+	return cpu && (strcasestr(cpu, "simulat") || strcasestr(cpu, "emulat"));
 }
 
 int result_negative_reading(const struct result_event *event)

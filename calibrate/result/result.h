@@ -94,6 +94,8 @@ struct result_event *result_add_event(struct result *, const char *name, const s
 /* Has a note say so if, and only if, a stand-in lacks the claim that the user gave its event. */
 void result_note_claims(struct result *);
 
+/* Whether the machine is a model of one, whatever the source of its counts is called. */
+bool machine_is_simulated(const struct result *);
 /* The index of its first reading with a negative count, or -1. */
 int result_negative_reading(const struct result_event *);
 const struct geometry *result_find_geometry(const struct result *, const char *name);

@@ -59,7 +59,9 @@ static char *name_stem(const struct result *result)
 	const char *safe = g_strcanon(arch, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
 
 	safe += strspn(safe, "-_");
-	return g_strdup_printf("%.40s-%s", *safe ? safe : "run", time);
+	/* Files are passed on by their names, so made-up counts must not have a chip's. */
+	return g_strdup_printf("%s%.40s-%s", machine_is_simulated(result) ? "simulated-" : "",
+	                       *safe ? safe : "run", time);
 }
 
 /* Like rename(), but it fails with EEXIST, also against another machine's run on NFS. */
