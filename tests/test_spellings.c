@@ -305,6 +305,18 @@ static void sums_and_differences(G_GNUC_UNUSED void **state)
 	assert_true(event->terms[1].encoding.exclude_user);
 }
 
+static void weights_that_no_result_can_hold_are_refused(G_GNUC_UNUSED void **state)
+{
+	static const char *const sums[] = {"1e9*(1e4*sim::Dr)", "1e-9*(1e-9*page-faults)",
+	                                   "sim::Dr-1e9*(sim::Dw+sim::Dw)"};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
+		assert_contains(
+			machine_refusal(MACHINE_ZEN4, (struct selection_request){0}, sums[i]),
+			"its weights multiply");
+	assert_true(only_event(MACHINE_ZEN4, NULL, "1e5*(1e4*sim::Dr)")->terms[0].weight == 1e9);
+}
+
 static void every_preset_encodes(G_GNUC_UNUSED void **state)
 {
 	g_autoptr(GPtrArray) presets = g_ptr_array_new_with_free_func(g_free);
@@ -417,6 +429,7 @@ int main(void)
 		cmocka_unit_test(modifiers),
 		cmocka_unit_test(kernel_only_events_include_the_kernel),
 		cmocka_unit_test(sums_and_differences),
+		cmocka_unit_test(weights_that_no_result_can_hold_are_refused),
 		cmocka_unit_test(every_preset_encodes),
 		cmocka_unit_test(mistakes_get_a_way_out),
 		cmocka_unit_test(random_text_is_refused_or_reads_back),

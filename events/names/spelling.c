@@ -322,6 +322,23 @@ static bool take_weight(const char **text, bool star_first, double *weight)
 	return true;
 }
 
+static bool is_weight(double weight)
+{
+	return weight >= 1e-9 && weight <= 1e9;
+}
+
+/* Weights multiply through brackets and into the claim, and a result file must hold them all. */
+static bool has_sound_weights(const struct event *event)
+{
+	for (int i = 0; i < event->term_count; i++)
+		if (!is_weight(fabs(event->terms[i].weight)))
+			return false;
+	for_each_quantity (q)
+		if (event->claim && !range_check(event->claim->weights[q], NULL))
+			return false;
+	return true;
+}
+
 static struct event *read_sum(struct parser *, const char **text);
 
 /* "2*NAME", "64*(A+B)" or "NAME*2". */
@@ -341,7 +358,7 @@ static struct event *read_product(struct parser *parser, const char **text)
 		return failure_null(&parser->error, "a bracket is not closed");
 	while (take_weight(text, true, &weight))
 		;
-	if (!(weight >= 1e-9 && weight <= 1e9))
+	if (!is_weight(weight))
 		return failure_null(&parser->error, "a weight must be from 1e-9 to 1e9");
 	event_multiply(event, weight);
 	return g_steal_pointer(&event);
@@ -370,6 +387,10 @@ struct event *spelling_read(struct parser *parser, const char *text)
 		return failure_null(&parser->error,
 		                    "events can be added, subtracted and multiplied by a "
 		                    "number, as in 64*(A+B)");
+	if (sum && !has_sound_weights(sum))
+		return failure_null(&parser->error,
+		                    "its weights multiply to more or less than a result can hold; "
+		                    "bring them nearer to 1");
 	if (sum)
 		parser_clear(parser);
 	return g_steal_pointer(&sum);

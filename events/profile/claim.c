@@ -6,7 +6,7 @@
 /* Far beyond the cycles of any miss, and small enough for sums to stay finite. */
 static const double weight_max = 1e12;
 
-static bool range_check(struct range range, GError **error)
+bool range_check(struct range range, GError **error)
 {
 	if (!(fabs(range.lo) <= weight_max) ||
 	    !(fabs(range.hi) <= weight_max || range.hi == INFINITY))

@@ -28,6 +28,8 @@ struct claim *claim_parse(const char *text, GError **);
 /* The same for another option, and marks the quantities that are named. */
 struct claim *weights_parse(const char *option, const char *text, bool *named, GError **);
 
+/* Refuses one that runs backwards, or is too large for a file. */
+bool range_check(struct range, GError **);
 /* A number, [lo, hi] or [lo, null]. */
 bool range_from_json(const json_t *, struct range *, GError **);
 json_t *range_to_json(struct range);
