@@ -262,7 +262,8 @@ static void get_choices(struct json_stream *in, const json_t *object, struct res
 	if (source_find(source, NULL))
 		event->source = source_find(source, event->name);
 	else
-		json_stream_fail(in, "source", "\"%.40s\" is not one of perf, sim, rusage", source);
+		json_stream_fail(in, "source", "\"%.40s\" is not one of perf, sim, rusage, uncore",
+		                 source);
 }
 
 static void read_event(struct json_stream *in, struct result *result)
