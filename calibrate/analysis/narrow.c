@@ -1,6 +1,7 @@
 #include "calibrate/analysis/narrow.h"
 
 #include "events/base/nearest.h"
+#include "events/base/text.h"
 
 /* In any case, and with '.' or '_' for ':', as manuals and other tools spell it. */
 static bool spelled_alike(const char *a, const char *b)
@@ -26,14 +27,13 @@ static bool choose(const GPtrArray *results, const char *name, GHashTable *chose
 {
 	bool in_any = false;
 
-	for (guint r = 0; r < results->len; r++) {
-		const GPtrArray *events = ((struct result *)results->pdata[r])->events;
+	for_each_pointer (const struct result, result, results) {
 		bool found = false;
 
 		for (int loosely = 0; loosely < 2 && !found; loosely++)
-			for (guint i = 0; i < events->len; i++)
-				if (is_named(events->pdata[i], name, loosely)) {
-					g_hash_table_add(chosen, events->pdata[i]);
+			for_each_pointer (struct result_event, event, result->events)
+				if (is_named(event, name, loosely)) {
+					g_hash_table_add(chosen, event);
 					found = true;
 				}
 		in_any |= found;
@@ -51,8 +51,8 @@ static bool no_such_event(const GPtrArray *results, const char *name, GError **e
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	const GPtrArray *events = ((struct result *)results->pdata[0])->events;
 
-	for (guint i = 0; i < events->len; i++)
-		g_ptr_array_add(names, ((struct result_event *)events->pdata[i])->name);
+	for_each_pointer (const struct result_event, event, events)
+		g_ptr_array_add(names, event->name);
 
 	g_autofree char *hint = nearest_hint(name, names);
 
@@ -148,15 +148,14 @@ bool results_narrow(GPtrArray *results, const struct narrowing *wanted, GError *
 		if (!claim)
 			return false;
 	}
-	for (guint i = 0; i < results->len; i++) {
+	for_each_pointer (struct result, result, results) {
 		if (chosen)
-			keep_events(results->pdata[i], chosen);
+			keep_events(result, chosen);
 		if (wanted->claim)
-			set_claim(results->pdata[i], chosen, claim);
-		result_note_claims(results->pdata[i]);
+			set_claim(result, chosen, claim);
+		result_note_claims(result);
 		if (wanted->kernels)
-			readings_left |= keep_kernels(results->pdata[i],
-			                              (const char *const *)wanted->kernels);
+			readings_left |= keep_kernels(result, (const char *const *)wanted->kernels);
 	}
 	return readings_left || failure(error, "--kernel %s: no such readings in %s",
 	                                wanted->kernels[0], whose(results));

@@ -28,8 +28,8 @@ static char *name_key(const struct result_event *event, bool bare)
 	if (bare)
 		return g_strdup_printf("bare %s %s", event->source->name,
 		                       result_event_bare_name(event));
-	return g_strdup_printf("full %s %s %s", event->source->name,
-	                       event->core_type ? event->core_type : "", event->name);
+	return g_strdup_printf("full %s %s %s", event->source->name, event->core_type ?: "",
+	                       event->name);
 }
 
 static void join(struct pairer *pairer, struct pairing *pairing, guint side,
@@ -79,9 +79,8 @@ static struct pairing *partner(struct pairer *pairer, guint side, const struct r
 		                                       event->claim, within[pass])
 		                    : NULL;
 	}
-	pairing = g_new0(struct pairing, 1);
-	pairing->first = event;
-	pairing->sides = g_new0(const struct result_event *, pairer->results->len);
+	pairing = new_of(struct pairing, .first = event,
+	                 .sides = g_new0(const struct result_event *, pairer->results->len));
 	g_ptr_array_add(pairer->pairings, pairing);
 	return pairing;
 }
@@ -154,61 +153,53 @@ static guint *number_points(const struct result *result, GHashTable *numbers)
 	return number_of;
 }
 
-/* What all sides read at one point, and what all their claims allow there. */
-struct spread {
-	struct gap gap;
-	struct range expected;
-};
-
-static void spread_free(void *data)
+static void gap_free(void *gap)
 {
-	g_free(((struct spread *)data)->gap.observed);
-	g_free(data);
+	g_free(((struct gap *)gap)->observed);
+	g_free(gap);
 }
 
-static void spread_add(struct spread *spread, guint side, const struct result_event *event,
-                       const struct observation *seen)
+static void gap_add(struct gap *gap, guint side, const struct result_event *event,
+                    const struct observation *seen)
 {
-	spread->gap.observed[side] = seen->observed;
-	spread->gap.lowest = MIN(spread->gap.lowest, seen->observed);
-	spread->gap.highest = MAX(spread->gap.highest, seen->observed);
+	gap->observed[side] = seen->observed;
+	gap->lowest = MIN(gap->lowest, seen->observed);
+	gap->highest = MAX(gap->highest, seen->observed);
 	if (event->claim) {
-		spread->expected.lo = MAX(spread->expected.lo, seen->allowed.lo);
-		spread->expected.hi = MIN(spread->expected.hi, seen->allowed.hi);
+		gap->expected.lo = MAX(gap->expected.lo, seen->allowed.lo);
+		gap->expected.hi = MIN(gap->expected.hi, seen->allowed.hi);
 	}
 }
 
-static struct spread *spread_new(const struct result_point *point, guint sides)
+static struct gap *gap_new(const struct result_point *point, guint sides)
 {
-	struct spread *spread = g_new(struct spread, 1);
+	double *observed = g_new(double, sides);
 
-	*spread = (struct spread){{point, INFINITY, -INFINITY, g_new(double, sides)},
-	                          {-INFINITY, INFINITY}};
 	for (guint i = 0; i < sides; i++)
-		spread->gap.observed[i] = NAN;
-	return spread;
+		observed[i] = NAN;
+	return new_of(struct gap, point, INFINITY, -INFINITY, observed, {-INFINITY, INFINITY});
 }
 
 /* 0 where they agree, or are meant to differ because the caches do. */
-static double width_of(const struct spread *spread)
+static double width_of(const struct gap *gap)
 {
-	double lowest = spread->gap.lowest, highest = spread->gap.highest;
+	const double lowest = gap->lowest, highest = gap->highest;
 
-	if (spread->expected.lo > spread->expected.hi || amounts_agree(lowest, highest, 0))
+	if (gap->expected.lo > gap->expected.hi || amounts_agree(lowest, highest, 0))
 		return 0;
 	return (highest - lowest) / (MIN(fabs(lowest), fabs(highest)) + 1);
 }
 
 static int widest_first(const void *a, const void *b)
 {
-	double x = width_of(*(struct spread *const *)a), y = width_of(*(struct spread *const *)b);
+	double x = width_of(*(struct gap *const *)a), y = width_of(*(struct gap *const *)b);
 
 	return ORDER(y, x);
 }
 
 static void find_gaps(struct pairing *pairing, const GPtrArray *results, const GPtrArray *numbers)
 {
-	g_autoptr(GPtrArray) spreads = g_ptr_array_new_with_free_func(spread_free);
+	g_autoptr(GPtrArray) gaps = g_ptr_array_new_with_free_func(gap_free);
 	g_autoptr(GHashTable) by_number = g_hash_table_new(NULL, NULL);
 
 	for (guint side = 0; side < results->len; side++) {
@@ -220,25 +211,24 @@ static void find_gaps(struct pairing *pairing, const GPtrArray *results, const G
 				judgement_observation(&event->judgement, i);
 			void *number =
 				GUINT_TO_POINTER(((guint *)numbers->pdata[side])[seen->point]);
-			struct spread *spread = g_hash_table_lookup(by_number, number);
+			struct gap *gap = g_hash_table_lookup(by_number, number);
 
 			if (seen->standing == STANDING_LEFT_OUT)
 				continue;
-			if (!spread) {
-				spread = spread_new(result->points->pdata[seen->point],
-				                    results->len);
-				g_ptr_array_add(spreads, spread);
-				g_hash_table_insert(by_number, number, spread);
+			if (!gap) {
+				gap = gap_new(result->points->pdata[seen->point], results->len);
+				g_ptr_array_add(gaps, gap);
+				g_hash_table_insert(by_number, number, gap);
 			}
-			spread_add(spread, side, event, seen);
+			gap_add(gap, side, event, seen);
 		}
 	}
-	g_ptr_array_sort(spreads, widest_first);
-	for (guint i = 0; i < MIN(spreads->len, GAP_MAX) && width_of(spreads->pdata[i]) > 0; i++) {
-		struct spread *spread = spreads->pdata[i];
+	g_ptr_array_sort(gaps, widest_first);
+	for (guint i = 0; i < MIN(gaps->len, GAP_MAX) && width_of(gaps->pdata[i]) > 0; i++) {
+		struct gap *gap = gaps->pdata[i];
 
-		pairing->gaps[pairing->gap_count++] = spread->gap;
-		spread->gap.observed = NULL;
+		pairing->gaps[pairing->gap_count++] = *gap;
+		gap->observed = NULL;
 	}
 }
 
@@ -279,10 +269,8 @@ bool pairings_differ(const GPtrArray *pairings, guint sides)
 
 static bool is_same_everywhere(const GPtrArray *results, const char *key, const json_t *value)
 {
-	for (guint i = 0; i < results->len; i++)
-		if (!json_equal(value,
-		                json_object_get(((struct result *)results->pdata[i])->machine, key)
-		                        ?: json_null()))
+	for_each_pointer (const struct result, result, results)
+		if (!json_equal(value, json_object_get(result->machine, key) ?: json_null()))
 			return false;
 	return true;
 }
@@ -294,8 +282,8 @@ GPtrArray *machine_changes(const GPtrArray *results)
 	const char *key;
 	json_t *value;
 
-	for (guint i = 0; i < results->len; i++)
-		json_object_foreach (((struct result *)results->pdata[i])->machine, key, value)
+	for_each_pointer (const struct result, result, results)
+		json_object_foreach (result->machine, key, value)
 			if (g_hash_table_add(seen, (char *)key) &&
 			    !is_same_everywhere(results, key, value))
 				g_ptr_array_add(keys, (char *)key);

@@ -10,6 +10,7 @@ struct gap {
 	const struct result_point *point;
 	double lowest, highest; /* per unit */
 	double *observed;       /* for each result; NAN where it has no clean reading */
+	struct range expected;  /* what all their claims allow there */
 };
 
 struct pairing {

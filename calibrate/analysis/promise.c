@@ -1,5 +1,6 @@
 #include "calibrate/analysis/promise.h"
 
+#include "events/base/json_value.h"
 #include "events/base/lines.h"
 #include "events/profile/claim_class.h"
 #include "events/profile/resource.h"
@@ -7,11 +8,6 @@
 static json_t *table(const char *key)
 {
 	return json_object_get(arch_resource("tools/promises"), key);
-}
-
-static const char *text_of(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key));
 }
 
 /* "tma_info_inst_mix_IpFLOP" and "L1 to/from L2" become lower-case words with one space between,
@@ -30,25 +26,21 @@ static bool apply_unit(const json_t *entry, const char *unit, struct promise *pr
 	g_autoptr(GMatchInfo) match = MATCH("^(?<prefix>[kKMGT]?)(?<binary>i?)(?<kind>B|(?i)flop)(?"
 	                                    "i:ytes?|s)?(?<rate> ?/ ?s(ec)?)?$",
 	                                    unit);
-	const char *wanted = text_of(entry, "in");
+	const char *wanted = member_text(entry, "in");
 
 	if (*unit == '%' || g_str_has_prefix(unit, "percent"))
 		promise->unit = 0.01;
 	if (!match)
 		return !wanted;
 
-	g_autofree char *prefix = pattern_group(match, "prefix"),
-			*kind = pattern_group(match, "kind"),
-			*binary = pattern_group(match, "binary"),
-			*rate = pattern_group(match, "rate");
-	static const char prefixes[] = "KMGT";
+	static const char prefixes[] = "1KMGT";
+	const char *prefix = pattern_name(match, "prefix") ?: "1";
 
-	promise->unit = pow(
-		binary ? 1024 : 1000,
-		prefix ? (double)(strchr(prefixes, g_ascii_toupper(*prefix)) - prefixes + 1) : 0);
-	if (rate)
+	promise->unit = pow(pattern_name(match, "binary") ? 1024 : 1000,
+	                    (double)(strchr(prefixes, g_ascii_toupper(*prefix)) - prefixes));
+	if (pattern_name(match, "rate"))
 		promise->per = "time";
-	return !wanted || g_ascii_strcasecmp(kind, wanted) == 0;
+	return !wanted || g_ascii_strcasecmp(pattern_name(match, "kind"), wanted) == 0;
 }
 
 bool promise_of(const char *name, const char *unit, struct promise *promise)
@@ -62,10 +54,10 @@ bool promise_of(const char *name, const char *unit, struct promise *promise)
 		patterns = g_new0(GRegex *, json_array_size(table("metrics")));
 	json_array_foreach (table("metrics"), i, entry) {
 		g_autofree char *pattern =
-			g_strdup_printf("^((tma )?info .* )?(%s)$", text_of(entry, "name"));
+			g_strdup_printf("^((tma )?info .* )?(%s)$", member_text(entry, "name"));
 		g_autoptr(GMatchInfo) match = pattern_match(&patterns[i], pattern, words);
 
-		*promise = (struct promise){text_of(entry, "of"), text_of(entry, "per"),
+		*promise = (struct promise){member_text(entry, "of"), member_text(entry, "per"),
 		                            json_number_value(json_object_get(entry, "unit")) ?: 1};
 		if (match && apply_unit(entry, unit ?: "", promise))
 			return true;
@@ -75,7 +67,7 @@ bool promise_of(const char *name, const char *unit, struct promise *promise)
 
 const char *count_words(const char *count)
 {
-	return text_of(json_object_get(table("counts"), count), "words");
+	return member_text(json_object_get(table("counts"), count), "words");
 }
 
 void weights_spell_out_fma(struct range *weights)
@@ -100,9 +92,8 @@ static void drop_absent_forms(struct claim *claim, const struct arch *arch)
 	const GPtrArray *events = arch_events(arch);
 	bool present[QUANTITY_MAX] = {0}, any = false;
 
-	for (guint i = 0; i < events->len; i++) {
-		struct claim own = ((const struct arch_event *)events->pdata[i])->claim;
-
+	for_each_pointer (const struct arch_event, event, events) {
+		struct claim own = event->claim;
 		int forms = 0;
 
 		weights_spell_out_fma(own.weights);
@@ -125,7 +116,7 @@ struct claim count_claim(const char *count, const struct arch *arch, unsigned li
 	struct claim claim = {0};
 
 	weights_from_json(json_object_get(entry, "claim"), claim.weights, named, NULL);
-	claim_apply_class(&claim, named, text_of(entry, "class"), NULL);
+	claim_apply_class(&claim, named, member_text(entry, "class"), NULL);
 	if (arch)
 		drop_absent_forms(&claim, arch);
 	for_each_quantity (q)

@@ -25,9 +25,10 @@ struct column {
 	double value[QUANTITY_MAX], error[QUANTITY_MAX];
 };
 
+/* The candidate comes first, so that both are sorted alike. */
 struct blend {
-	const struct column *columns[TERM_MAX];
 	struct candidate candidate;
+	const struct column *columns[TERM_MAX];
 };
 
 /* Misses of one cache or TLB. The first level has one for code and one for data. */
@@ -169,12 +170,12 @@ static struct blend grow(struct blend best, const GArray *columns, const struct 
 	for (int n = 1; n == best.candidate.count && n < TERM_MAX; n++) {
 		const struct blend before = best;
 
-		for (guint i = 0; i < columns->len; i++) {
+		for_each_element (const struct column, column, columns) {
 			struct blend blend = before;
 
-			blend.columns[n] = &g_array_index(columns, struct column, i);
-			blend.candidate.events[blend.candidate.count++] = blend.columns[n]->event;
-			if (!go_together(blend.candidate.events[0], blend.candidate.events[n]) ||
+			blend.columns[n] = column;
+			blend.candidate.events[blend.candidate.count++] = column->event;
+			if (!go_together(blend.candidate.events[0], column->event) ||
 			    !solve(&blend, goal))
 				continue;
 			rate(&blend, goal);
@@ -192,12 +193,6 @@ static int best_first(const void *left, const void *right)
 
 	return ORDER(a->events[0]->source->simulated, b->events[0]->source->simulated)
 	               ?: ORDER(round(a->flaw * 100), round(b->flaw * 100)) ?: ORDER(a->count, b->count);
-}
-
-static int best_blend_first(const void *left, const void *right)
-{
-	return best_first(&((const struct blend *)left)->candidate,
-	                  &((const struct blend *)right)->candidate);
 }
 
 static bool is_known(const GArray *sums, const struct candidate *sum)
@@ -245,8 +240,8 @@ static void add_sums(GArray *sums, const GArray *singles, const GArray *columns,
 
 static struct blend single_of(const struct column *column, const struct goal *goal)
 {
-	struct blend single = {{column},
-	                       {.events = {column->event}, .weights = {goal->least}, .count = 1}};
+	struct blend single = {{.events = {column->event}, .weights = {goal->least}, .count = 1},
+	                       {column}};
 
 	rate(&single, goal);
 	return single;
@@ -289,10 +284,10 @@ GArray *candidates_rank(const struct result *result, const struct range wanted[Q
 		if (isfinite(single.candidate.flaw))
 			g_array_append_val(singles, single);
 	}
-	g_array_sort(singles, best_blend_first);
+	g_array_sort(singles, best_first);
 	add_sums(ranked, singles, columns, &goal);
-	for (guint i = 0; i < singles->len; i++)
-		g_array_append_val(ranked, g_array_index(singles, struct blend, i).candidate);
+	for_each_element (const struct blend, single, singles)
+		g_array_append_val(ranked, single->candidate);
 	g_array_sort(ranked, best_first);
 	return ranked;
 }

@@ -114,9 +114,9 @@ static const struct command *find_command(GError **error)
 
 	g_autofree char *hint = nearest_hint(word, names);
 
-	(void)failure(error, "%s: no such command%s", word,
-	              *hint ? hint : "; an event follows --event, and --help lists the commands");
-	return NULL;
+	return failure_null(error, "%s: no such command%s", word,
+	                    *hint ? hint
+	                          : "; an event follows --event, and --help lists the commands");
 }
 
 /* An option that a command would ignore is a mistake that the user should hear of. */
@@ -193,9 +193,8 @@ const struct kernel *kernel_named(const char *name, GError **error)
 
 	g_autofree char *hint = nearest_hint(name, names);
 
-	g_set_error(error, CALIBRATE_ERROR, 0, "%s: no such kernel%s", name,
-	            *hint ? hint : "; `calibrate list kernels` shows them");
-	return NULL;
+	return failure_null(error, "%s: no such kernel%s", name,
+	                    *hint ? hint : "; `calibrate list kernels` shows them");
 }
 
 static bool check_values(const struct command *command, GError **error)

@@ -42,10 +42,8 @@ bool report_show(const struct result *const *results, guint count, const struct 
 			plots_write(results[i], options->out, paths, &plot_error);
 		if (options->json) {
 			print("%s", i ? "," : "");
-			if (!result_write(results[i], stdout, true, error)) {
-				g_prefix_error(error, "standard output: ");
-				return false;
-			}
+			if (!result_write(results[i], stdout, true, error))
+				return failure_at(error, "standard output: ");
 		} else if (options->csv) {
 			csv_print(results[i]);
 		} else {

@@ -22,14 +22,12 @@ static struct result *try_and_measure(const char *path, const struct loop_build 
 	request.kernel = own_loop_kernel(name, build->library, build->assembly);
 	if (!point_parse(&point, request.kernel, request.assignments, request.units,
 	                 &selection->host->core_types[0].target, &why))
-		(void)failure(error, "%s", why.text);
-	else if (!own_loop_try(&point, build->checked_library, &request.units, &broken, &why))
-		(void)failure(error, "%s: %s", path, why.text);
-	else if (broken)
-		(void)failure(error, "%s: %s", path, frame_rule(broken));
-	else
-		return measure(selection, &request, error);
-	return NULL;
+		return failure_null(error, "%s", why.text);
+	if (!own_loop_try(&point, build->checked_library, &request.units, &broken, &why))
+		return failure_null(error, "%s: %s", path, why.text);
+	if (broken)
+		return failure_null(error, "%s: %s", path, frame_rule(broken));
+	return measure(selection, &request, error);
 }
 
 static void explain_end(const char *path, bool assembly, int status, GError **error)
@@ -77,10 +75,8 @@ struct result *loop_measure(const char *path, const struct selection *selection,
 		mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	const pid_t parent = getpid(), child = survived == MAP_FAILED ? -1 : fork();
 
-	if (child < 0) {
-		(void)failure(error, "no process could be started: %s", g_strerror(errno));
-		return NULL;
-	}
+	if (child < 0)
+		return failure_null(error, "no process could be started: %s", g_strerror(errno));
 	if (child == 0) {
 		const int output = dup(STDOUT_FILENO);
 

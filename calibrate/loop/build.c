@@ -22,10 +22,8 @@ static bool add_words(GPtrArray *command, const char *variable, const char *pres
 	const char *given = g_getenv(variable), *text = given && *given ? given : preset;
 	g_auto(GStrv) words = NULL;
 
-	if (text && !g_shell_parse_argv(text, NULL, &words, error)) {
-		g_prefix_error(error, "%s: ", variable);
-		return false;
-	}
+	if (text && !g_shell_parse_argv(text, NULL, &words, error))
+		return failure_at(error, "%s: ", variable);
 	for (char **word = words; word && *word; word++)
 		texts_add(command, "%s", *word);
 	return true;
@@ -124,8 +122,6 @@ bool loop_build(struct loop_build *build, const char *path, GError **error)
 		return false;
 	if (strlen(text) != length)
 		return failure(error, "%s: it is no text file; give the loop's source", path);
-	if ((build->assembly ? build_body : build_c)(build, text, path, error))
-		return true;
-	g_prefix_error(error, "%s: ", path);
-	return false;
+	return (build->assembly ? build_body : build_c)(build, text, path, error) ||
+	       failure_at(error, "%s: ", path);
 }

@@ -8,11 +8,6 @@ struct slope {
 	struct range spread;
 };
 
-static int ascending(const void *a, const void *b)
-{
-	return ORDER(*(const double *)a, *(const double *)b);
-}
-
 /* Between the medians of the point's two windows, which leaves out all that is done once. */
 static bool slope_at(const struct result *result, const struct result_event *event, bool control,
                      struct slope *slope)
@@ -30,7 +25,7 @@ static bool slope_at(const struct result *result, const struct result_event *eve
 		if (reading->round ||
 		    (point->control < 0 && json_object_size(point->params)) != control)
 			continue;
-		qsort(reading->counts + first, last + 1 - first, sizeof(double), ascending);
+		qsort(reading->counts + first, last + 1 - first, sizeof(double), doubles_ascending);
 		windows[windows[0].units > 0] = (struct slope){
 			reading->counts[(first + last) / 2],
 			(double)reading->n,
@@ -135,8 +130,7 @@ static void predict(struct loop_rate *rate, const struct result *weighed, const 
 	struct range weights[QUANTITY_MAX] = {0};
 	int met, unmet;
 
-	for (guint e = 0; weighed && e < weighed->events->len; e++) {
-		const struct result_event *event = weighed->events->pdata[e];
+	for_each_pointer (const struct result_event, event, weighed->events) {
 		const struct judgement *found = &event->judgement;
 
 		if (!g_str_equal(event->name, rate->event->name) || found->duration ||
@@ -165,17 +159,16 @@ static bool is_time(const struct result_event *event)
 GArray *loop_rates(const struct result *result, const struct loop_beliefs *beliefs)
 {
 	GArray *rates = g_array_new(false, true, sizeof(struct loop_rate));
+	const struct result_point *first = result->points->len ? result->points->pdata[0] : NULL;
 	double units = 1;
 
-	for (guint e = 0; e < result->events->len; e++) {
-		struct loop_rate rate = {.event = result->events->pdata[e]};
-		const struct result_point *first =
-			result->points->len ? result->points->pdata[0] : NULL;
+	for_each_pointer (const struct result_event, event, result->events) {
+		struct loop_rate rate = {.event = event};
 		struct slope body = {0}, empty = {0};
 
-		rate.read = first && slope_at(result, rate.event, false, &body) &&
-		            (first->control < 0 || is_time(rate.event) ||
-		             slope_at(result, rate.event, true, &empty));
+		rate.read = first && slope_at(result, event, false, &body) &&
+		            (first->control < 0 || is_time(event) ||
+		             slope_at(result, event, true, &empty));
 		rate.value = body.value - empty.value;
 		rate.empty_loop = empty.value;
 		rate.spread = range_add(body.spread, range_scale(empty.spread, -1));
@@ -199,7 +192,8 @@ GArray *loop_rates(const struct result *result, const struct loop_beliefs *belie
 			met && (beliefs->amounts || (!unmet && event->source->encoded));
 		if (rate->read && rate->has_expected && beliefs->amounts)
 			rate->agreement = agreement_of(rate, units);
-		predict(rate, beliefs->weights, amounts);
+		if (beliefs->weights)
+			predict(rate, beliefs->weights, amounts);
 	}
 	return rates;
 }

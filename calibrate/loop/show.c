@@ -63,14 +63,18 @@ static struct range_text rounded(struct range range)
 	                                   round(range.hi * 1e4) / 1e4 + 0.0});
 }
 
+static bool is_unsteady(const struct loop_rate *rate)
+{
+	return rate->read && rate->spread.hi - rate->spread.lo > 0.01 * fabs(rate->value) + 0.001;
+}
+
 static void add_row(struct table *table, const struct loop_rate *rate, bool weighed)
 {
 	g_autofree char *name = result_event_label(rate->event);
-	const bool steady = rate->spread.hi - rate->spread.lo <= 0.01 * fabs(rate->value) + 0.001;
 	const bool predicted = rate->read && rate->has_predicted;
 
 	table_add(table, name, rate->read ? rounded(range_exact(rate->value)).text : "not measured",
-	          steady || !rate->read ? NULL : rounded(rate->spread).text,
+	          is_unsteady(rate) ? rounded(rate->spread).text : NULL,
 	          rate->has_expected ? rounded(rate->expected).text : NULL,
 	          predicted ? rounded(rate->predicted).text
 	          : weighed ? "no weights"
@@ -78,12 +82,10 @@ static void add_row(struct table *table, const struct loop_rate *rate, bool weig
 	          predicted ? rounded(unexplained(rate)).text : NULL, agreements[rate->agreement]);
 }
 
-static void add_note(GPtrArray *notes, char *note)
+static void add_note(GPtrArray *notes, const char *note)
 {
-	if (g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
-		g_free(note);
-	else
-		g_ptr_array_add(notes, note);
+	if (!g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
+		texts_add(notes, "%s", note);
 }
 
 static void add_notes(GPtrArray *notes, const struct loop_rate *rate, bool stated)
@@ -91,14 +93,12 @@ static void add_notes(GPtrArray *notes, const struct loop_rate *rate, bool state
 	const struct result_event *event = rate->event;
 
 	if (event->cause)
-		add_note(notes, g_strdup(event->cause));
+		add_note(notes, event->cause);
 	if (rate->read && event->source->simulated)
-		add_note(notes,
-		         g_strdup("sim:: events are Valgrind's, and say nothing of the chip."));
+		add_note(notes, "sim:: events are Valgrind's, and say nothing of the chip.");
 	if (rate->has_expected && !stated)
-		add_note(notes,
-		         g_strdup("Expected is what the event's claim makes of Valgrind's counts "
-		                  "and Linux's page faults; --expect states your own."));
+		add_note(notes, "Expected is what the event's claim makes of Valgrind's counts and "
+		                "Linux's page faults; --expect states your own.");
 	if (stated && rate->read && !rate->has_expected)
 		texts_add(notes, "%s %s.", event->name,
 		          !event->claim            ? "has no claim to check; give one with --claim"
@@ -129,29 +129,26 @@ static void print_as_text(const struct result *result, const GArray *shown,
 	for (guint i = 0; i < shown->len; i++) {
 		const struct loop_rate *rate = &g_array_index(shown, struct loop_rate, i);
 
-		unsteady |= rate->read &&
-		            rate->spread.hi - rate->spread.lo > 0.01 * fabs(rate->value) + 0.001;
+		unsteady |= is_unsteady(rate);
 		expected |= rate->has_expected;
 		add_notes(notes, rate, beliefs->amounts);
 	}
 	table_add(table, "event", "per unit", unsteady ? "repeats" : NULL,
 	          expected ? "expected" : NULL, beliefs->weights ? "predicted" : NULL,
 	          beliefs->weights ? "unexplained" : NULL, NULL);
-	for (guint i = 0; i < shown->len; i++)
-		add_row(table, &g_array_index(shown, struct loop_rate, i), beliefs->weights);
+	for_each_element (const struct loop_rate, rate, shown)
+		add_row(table, rate, beliefs->weights);
 	if (result->points->len)
 		print_heading(result);
 	table_finish(table);
-	for (guint p = 0; p < result->points->len; p++) {
-		const struct result_point *point = result->points->pdata[p];
+	for_each_pointer (const struct result_point, point, result->points) {
+		g_autofree char *note =
+			g_strconcat("Valgrind cannot run this loop: ", point->left_out, ".", NULL);
 
 		if (point->left_out && g_str_equal(point->geometry, "sim"))
-			add_note(notes, g_strdup_printf("Valgrind cannot run this loop: %s.",
-			                                point->left_out));
+			add_note(notes, note);
 	}
-	const struct result_event *instructions = result_find_event(result, "sim::Ir");
-
-	if (!shown->len && !notes->len && instructions)
+	if (!shown->len && !notes->len && result_find_event(result, "sim::Ir"))
 		texts_add(notes,
 		          "A unit does nothing. If the compiler has removed the work, make its "
 		          "result volatile.");

@@ -1,9 +1,8 @@
 #include "calibrate/analysis/metric/file.h"
 
+#include "events/base/json_value.h"
 #include "events/base/lines.h"
 #include "events/base/nearest.h"
-
-#include <jansson.h>
 
 enum { FILE_BYTES_MAX = 16 << 20, METRICS_MAX = 10000, REFERENCES_MAX = 200 };
 
@@ -11,10 +10,6 @@ static void definition_free(void *data)
 {
 	struct definition *definition = data;
 
-	g_free(definition->path);
-	g_free(definition->name);
-	g_free(definition->unit);
-	g_free(definition->text);
 	g_hash_table_unref(definition->aliases);
 	g_clear_pointer(&definition->metrics, g_hash_table_unref);
 	g_free(definition);
@@ -28,11 +23,13 @@ GPtrArray *definitions_new(void)
 static struct definition *add(GPtrArray *definitions, const char *path, const char *name,
                               const char *text, GHashTable *aliases)
 {
-	struct definition *definition = g_new(struct definition, 1);
+	g_autofree char *valid_path = g_utf8_make_valid(path, -1),
+			*valid_name = g_utf8_make_valid(name, -1);
+	struct definition *definition =
+		new_of(struct definition, .path = g_intern_string(valid_path),
+	               .name = g_intern_string(valid_name), .text = g_intern_string(text),
+	               .scale = 1, .aliases = g_hash_table_ref(aliases));
 
-	*definition = (struct definition){g_utf8_make_valid(path, -1), g_utf8_make_valid(name, -1),
-	                                  .text = g_strdup(text), .scale = 1,
-	                                  .aliases = g_hash_table_ref(aliases)};
 	g_ptr_array_add(definitions, definition);
 	return definition;
 }
@@ -48,23 +45,20 @@ static bool read_counter(struct lines *lines, GHashTable *counters, GError **err
 		                  "an event's line is a counter and an event, such as "
 		                  "\"PMC0 L1D_REPLACEMENT\"");
 
-	g_autofree char *name = pattern_group(match, "event"),
-			*options = pattern_group(match, "options");
-	g_autofree char *event = g_strconcat(name, options, NULL);
+	g_autofree char *event =
+		g_strconcat(pattern_name(match, "event"), pattern_name(match, "options"), NULL);
 	g_autoptr(GMatchInfo) raw = MATCH("^GENERIC_EVENT:CONFIG=0x(?<code>[[:xdigit:]]{1,4})(:"
 	                                  "UMASK=0x(?<mask>[[:xdigit:]]{1,2}))?$",
 	                                  event);
+	const char *code = pattern_name(raw, "code"), *mask = pattern_name(raw, "mask");
 
 	if (raw) {
-		g_autofree char *code = pattern_group(raw, "code"),
-				*mask = pattern_group(raw, "mask");
-
 		g_free(event);
 		event = mask ? g_strdup_printf("cpu/event=0x%s,umask=0x%s/", code, mask)
 		             : g_strconcat("r", code, NULL);
 	}
 	g_hash_table_insert(counters, pattern_group(match, "counter"), g_strdup(event));
-	g_hash_table_insert(counters, pattern_group(match, "whole"), g_steal_pointer(&event));
+	g_hash_table_insert(counters, pattern_group(match, "whole"), g_strdup(event));
 	return true;
 }
 
@@ -74,8 +68,7 @@ static bool read_metric(struct lines *lines, GPtrArray *definitions, GHashTable 
 {
 	g_autoptr(GMatchInfo) match =
 		MATCH("^(?<name>[^[]*?(\\[(?<unit>[^]]*)].*?)?)\\s+(?<formula>\\S+)$", lines->text);
-	g_autofree char *name = match ? pattern_group(match, "name") : NULL;
-	g_autofree char *text = match ? pattern_group(match, "formula") : NULL;
+	const char *name = pattern_name(match, "name"), *text = pattern_name(match, "formula");
 	g_autoptr(GError) cause = NULL;
 	struct formula formula;
 
@@ -85,7 +78,7 @@ static bool read_metric(struct lines *lines, GPtrArray *definitions, GHashTable 
 	if (!formula_parse(text, NULL, NULL, &formula, &cause))
 		return lines_fail(lines, error, "in the formula, %s", cause->message);
 	add(definitions, lines->file.path, name, text, counters)->unit =
-		pattern_group(match, "unit");
+		pattern_name(match, "unit");
 	return true;
 }
 
@@ -114,20 +107,15 @@ static bool read_group(struct lines *lines, GPtrArray *definitions, GError **err
 	return ok && (!lines->error || failure(error, "%s", lines->error->message));
 }
 
-static const char *text_of(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key));
-}
-
 static void add_aliases(GHashTable *aliases, const json_t *list)
 {
 	const json_t *entry;
 	size_t i;
 
 	json_array_foreach (list, i, entry)
-		if (text_of(entry, "Alias") && text_of(entry, "Name"))
-			g_hash_table_insert(aliases, g_strdup(text_of(entry, "Alias")),
-			                    g_strdup(text_of(entry, "Name")));
+		if (member_text(entry, "Alias") && member_text(entry, "Name"))
+			g_hash_table_insert(aliases, g_strdup(member_text(entry, "Alias")),
+			                    g_strdup(member_text(entry, "Name")));
 }
 
 /* perf's is an array in which events may stand too; Intel's is under "Metrics", with aliases. */
@@ -143,13 +131,16 @@ static bool read_json(const char *path, GPtrArray *definitions, GError **error)
 	if (!json)
 		return text && failure(error, "%s:%d: %s", path, problem.line, problem.text);
 	json_array_foreach (json_object_get(json, "Metrics") ?: json, i, entry) {
-		const char *name = text_of(entry, "MetricName") ?: text_of(entry, "ArchStdEvent");
-		const char *formula = text_of(entry, "MetricExpr") ?: text_of(entry, "Formula");
-		const char *scale = text_of(entry, "ScaleUnit"), *core = text_of(entry, "Unit");
+		const char *name =
+			member_text(entry, "MetricName") ?: member_text(entry, "ArchStdEvent");
+		const char *formula =
+			member_text(entry, "MetricExpr") ?: member_text(entry, "Formula");
+		const char *scale = member_text(entry, "ScaleUnit"),
+			   *core = member_text(entry, "Unit");
 		g_autoptr(GHashTable) aliases = map_new(g_free);
-		char *unit = (char *)text_of(entry, "UnitOfMeasure");
+		char *unit = (char *)member_text(entry, "UnitOfMeasure");
 
-		if (!name || (!formula && !text_of(entry, "MetricName")))
+		if (!name || (!formula && !member_text(entry, "MetricName")))
 			continue;
 		add_aliases(aliases, json_object_get(entry, "Events"));
 		add_aliases(aliases, json_object_get(entry, "Constants"));
@@ -159,7 +150,7 @@ static bool read_json(const char *path, GPtrArray *definitions, GError **error)
 
 		if (scale)
 			definition->scale = g_ascii_strtod(scale, &unit);
-		definition->unit = g_strdup(unit);
+		definition->unit = g_intern_string(unit);
 		definition->metrics = g_hash_table_ref(metrics);
 		/* A hybrid processor's file has the same names for each of its cores. */
 		if (core && g_str_has_prefix(core, "cpu_"))
@@ -179,13 +170,10 @@ bool definitions_read(GPtrArray *definitions, const char *path, GError **error)
 
 	if (ok) {
 		const char *start = lines_peek(&lines, &length);
-		size_t blank = 0;
+		g_autofree char *head = g_strchug(g_strndup(start, length));
 
-		while (blank < length && g_ascii_isspace(start[blank]))
-			blank++;
-		ok = blank < length && (start[blank] == '[' || start[blank] == '{')
-		             ? read_json(path, definitions, error)
-		             : read_group(&lines, definitions, error);
+		ok = *head == '[' || *head == '{' ? read_json(path, definitions, error)
+		                                  : read_group(&lines, definitions, error);
 	}
 	lines_close(&lines);
 	if (ok && definitions->len > METRICS_MAX)
@@ -301,9 +289,9 @@ char *likwid_group_path(const char *group, const char *arch, GError **error)
 		g_autofree char *place =
 			own ? g_build_filename(g_get_home_dir(), ".likwid/groups", folder, NULL)
 			    : g_build_filename(bin, "../share/likwid/perfgroups", folder, NULL);
-		g_autoptr(GDir) files = g_dir_open(place, 0, NULL);
+		g_autoptr(GPtrArray) files = folder_names(place);
 
-		for (const char *file; files && (file = g_dir_read_name(files));) {
+		for_each_pointer (const char, file, files) {
 			char *name = g_strndup(file, strcspn(file, "."));
 
 			g_ptr_array_add(names, name);
@@ -315,12 +303,11 @@ char *likwid_group_path(const char *group, const char *arch, GError **error)
 	g_autofree char *hint = nearest_hint(group, names);
 
 	if (names->len)
-		(void)failure(error, "%s: no such file, and no such group of likwid's for %s%s",
-		              group, arch, hint);
-	else
-		(void)failure(error,
-		              "%s: no such file, and likwid has no groups here for %s; install it, "
-		              "or give --arch or a group's file",
-		              group, arch);
-	return NULL;
+		return failure_null(error,
+		                    "%s: no such file, and no such group of likwid's for %s%s",
+		                    group, arch, hint);
+	return failure_null(error,
+	                    "%s: no such file, and likwid has no groups here for %s; install it, "
+	                    "or give --arch or a group's file",
+	                    group, arch);
 }

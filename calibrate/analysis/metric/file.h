@@ -6,10 +6,11 @@
 /* In a formula, the seconds that the measurement took. */
 #define METRIC_TIME "time"
 
+/* Its strings are interned, as the names in a formula are. */
 struct definition {
-	char *path, *name;
-	char *unit;            /* as stated, or NULL */
-	char *text;            /* the formula as written */
+	const char *path, *name;
+	const char *unit;      /* as stated, or NULL */
+	const char *text;      /* the formula as written */
 	double scale;          /* by which the tool multiplies it */
 	const char *core_type; /* on a hybrid processor, the PMU that it is for; or NULL */
 	GHashTable *aliases; /* from a name in the text to an event's; shared with its neighbours */

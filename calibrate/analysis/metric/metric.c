@@ -283,12 +283,9 @@ static struct refusal lend_sums(struct selection *selection, const GPtrArray *me
 	struct refusal first = {.reason = REASON_NONE};
 
 	g_ptr_array_set_free_func(selection->events, NULL);
-	for (guint m = 0; m < metrics->len; m++) {
-		const struct metric *metric = metrics->pdata[m];
-
+	for_each_pointer (const struct metric, metric, metrics)
 		for (int p = 0; p < metric->part_count && metric->verdict != METRIC_UNTESTABLE; p++)
-			for (guint i = 0; i < metric->parts[p].events->len; i++) {
-				struct event *event = metric->parts[p].events->pdata[i];
+			for_each_pointer (struct event, event, metric->parts[p].events) {
 				const struct refusal refusal = event->source->encoded
 				                                       ? refusal_of_event(event)
 				                                       : (struct refusal){0};
@@ -298,7 +295,6 @@ static struct refusal lend_sums(struct selection *selection, const GPtrArray *me
 				if (!first.reason)
 					first = refusal;
 			}
-	}
 	return first;
 }
 

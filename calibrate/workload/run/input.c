@@ -1,5 +1,7 @@
 #include "calibrate/workload/run/input.h"
 
+#include "events/base/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -32,10 +34,9 @@ static bool is_channel(const GArray *descriptors, const struct stat *pipe)
 	return false;
 }
 
-int inputs_open(struct input inputs[INPUTS_MAX], GError **error)
+bool inputs_open(struct input inputs[INPUTS_MAX], int *count, GError **error)
 {
 	g_autoptr(GArray) descriptors = open_descriptors();
-	int count = 0;
 
 	for (guint i = 0; i < descriptors->len; i++) {
 		const int fd = g_array_index(descriptors, int, i);
@@ -51,17 +52,15 @@ int inputs_open(struct input inputs[INPUTS_MAX], GError **error)
 		    (fcntl(fd, F_GETFD) & FD_CLOEXEC || fcntl(fd, F_GETFL) & O_ACCMODE ||
 		     (piped && is_channel(descriptors, &status))))
 			continue;
-		if (count == INPUTS_MAX) {
-			(void)failure(error,
-			              "more than the limit of %d descriptors are open for the "
-			              "program to read; name files instead",
-			              INPUTS_MAX);
-			return -1;
-		}
-		inputs[count++] = (struct input){
+		if (*count == INPUTS_MAX)
+			return failure(error,
+			               "more than the limit of %d descriptors are open for the "
+			               "program to read; name files instead",
+			               INPUTS_MAX);
+		inputs[(*count)++] = (struct input){
 			.fd = fd, .piped = piped, .start = lseek(fd, 0, SEEK_CUR), .copy = -1};
 	}
-	return count;
+	return true;
 }
 
 void input_close(struct input *input)

@@ -24,8 +24,7 @@ struct feed {
 	off_t fed;
 };
 
-/* Returns their number, or -1. */
-int inputs_open(struct input[INPUTS_MAX], GError **);
+bool inputs_open(struct input[INPUTS_MAX], int *count, GError **);
 void input_close(struct input *);
 
 bool feed_open(struct feed *, struct input *, GError **);

@@ -35,8 +35,7 @@ bool program_open(struct program *program, char **argv, const char *prepare, GEr
 		return failure(error, "%s: not found on PATH; for one in this folder, write ./%s",
 		               argv[0], argv[0]);
 	trace_note_program(&program->first, path ?: argv[0]);
-	program->input_count = inputs_open(program->inputs, error);
-	return program->input_count >= 0 && children_adopt(error);
+	return inputs_open(program->inputs, &program->input_count, error) && children_adopt(error);
 }
 
 void program_close(struct program *program)

@@ -22,8 +22,8 @@ static const struct sweep_level *find_level(const char *name, GError **error)
 	for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
 		if (g_strv_contains(levels[i].names, lower))
 			return &levels[i];
-	(void)failure(error, "--level %s: no such cache; there are l1i, l1d, l2 and ll", name);
-	return NULL;
+	return failure_null(error, "--level %s: no such cache; there are l1i, l1d, l2 and ll",
+	                    name);
 }
 
 static int by_size(const void *a, const void *b)
@@ -41,8 +41,8 @@ static void add_size(struct sweep *sweep, uint64_t size)
 	if (cache.size != size)
 		counts_note(sweep->counts, "Valgrind cannot take %s; the nearest is %s.",
 		            bytes_format(size).text, bytes_format(cache.size).text);
-	for (guint i = 0; i < sweep->points->len; i++)
-		if (by_size(&point, sweep_point(sweep, i)) == 0)
+	for_each_element (const struct sweep_point, known, sweep->points)
+		if (known->real.cache.size == cache.size)
 			return;
 	g_array_append_val(sweep->points, point);
 }
