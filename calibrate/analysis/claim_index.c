@@ -129,11 +129,8 @@ static void sort_file(GPtrArray *file)
 	double reach = -INFINITY;
 
 	g_ptr_array_sort(file, by_weight);
-	for (guint i = 0; i < file->len; i++) {
-		struct entry *entry = file->pdata[i];
-
+	for_each_pointer (struct entry, entry, file)
 		entry->reach = reach = fmax(reach, entry->weight.hi);
-	}
 }
 
 static guint first_reaching(const GPtrArray *file, double least)

@@ -81,12 +81,9 @@ static void keep_events(struct result *result, GHashTable *chosen)
 	GPtrArray *events = result->events;
 	guint kept = 0;
 
-	for (guint i = 0; i < events->len; i++) {
-		const struct result_event *event = events->pdata[i];
-
+	for_each_pointer (const struct result_event, event, events)
 		if (event->stand_in && g_hash_table_contains(chosen, event))
 			g_hash_table_add(stand_ins, event->stand_in);
-	}
 	for (guint i = 0; i < events->len; i++) {
 		struct result_event *event = events->pdata[i];
 
@@ -104,8 +101,7 @@ static bool keep_kernels(struct result *result, const char *const *kernels)
 {
 	bool any = false;
 
-	for (guint e = 0; e < result->events->len; e++) {
-		struct result_event *event = result->events->pdata[e];
+	for_each_pointer (struct result_event, event, result->events) {
 		struct readings kept = {0};
 		struct reading_cursor at;
 
@@ -124,9 +120,7 @@ static bool keep_kernels(struct result *result, const char *const *kernels)
 
 static void set_claim(struct result *result, GHashTable *chosen, const struct claim *claim)
 {
-	for (guint i = 0; i < result->events->len; i++) {
-		struct result_event *event = result->events->pdata[i];
-
+	for_each_pointer (struct result_event, event, result->events) {
 		if (chosen && !g_hash_table_contains(chosen, event))
 			continue;
 		g_free(event->claim);

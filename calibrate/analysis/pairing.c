@@ -48,13 +48,10 @@ static struct claim_index *index_open_pairings(const struct pairer *pairer, guin
 {
 	struct claim_index *index = claim_index_new();
 
-	for (guint i = 0; i < pairer->pairings->len; i++) {
-		struct pairing *pairing = pairer->pairings->pdata[i];
-
+	for_each_pointer (struct pairing, pairing, pairer->pairings)
 		if (!pairing->sides[side] && pairing->first->claim)
 			claim_index_add(index, pairing->first->source, pairing->first->claim,
 			                pairing);
-	}
 	return index;
 }
 
@@ -244,9 +241,7 @@ GPtrArray *pairings_new(const GPtrArray *results)
 		pair_result(&pairer, side);
 		g_ptr_array_add(numbers, number_points(results->pdata[side], labels));
 	}
-	for (guint i = 0; i < pairer.pairings->len; i++) {
-		struct pairing *pairing = pairer.pairings->pdata[i];
-
+	for_each_pointer (struct pairing, pairing, pairer.pairings) {
 		find_gaps(pairing, results, numbers);
 		pairing->differs = pairing->gap_count && !pairing->first->judgement.fit.count;
 		for (guint side = 0; side < results->len; side++)
@@ -258,12 +253,9 @@ GPtrArray *pairings_new(const GPtrArray *results)
 
 bool pairings_differ(const GPtrArray *pairings, guint sides)
 {
-	for (guint i = 0; i < pairings->len; i++) {
-		const struct pairing *pairing = pairings->pdata[i];
-
+	for_each_pointer (const struct pairing, pairing, pairings)
 		if (pairing->differs || pairing->side_count < sides)
 			return true;
-	}
 	return false;
 }
 

@@ -197,8 +197,7 @@ static int best_first(const void *left, const void *right)
 
 static bool is_known(const GArray *sums, const struct candidate *sum)
 {
-	for (guint s = 0; s < sums->len; s++) {
-		const struct candidate *known = &g_array_index(sums, struct candidate, s);
+	for_each_element (const struct candidate, known, sums) {
 		int shared = 0;
 
 		for (int i = 0; i < known->count; i++)
@@ -214,8 +213,7 @@ static bool is_known(const GArray *sums, const struct candidate *sum)
 static void add_sums(GArray *sums, const GArray *singles, const GArray *columns,
                      const struct goal *goal)
 {
-	for (guint i = 0; i < singles->len; i++) {
-		const struct blend *single = &g_array_index(singles, struct blend, i);
+	for_each_element (const struct blend, single, singles) {
 		double best_flaw = single->candidate.flaw;
 		int better = 0;
 
@@ -261,8 +259,7 @@ GArray *candidates_rank(const struct result *result, const struct range wanted[Q
 	}
 	for_each_quantity (q)
 		goal.harm[q] = range_is_zero(wanted[q]) ? harm_of(q, goal.wanted) : 0;
-	for (guint i = 0; i < result->events->len; i++) {
-		const struct result_event *event = result->events->pdata[i];
+	for_each_pointer (const struct result_event, event, result->events) {
 		const struct judgement *judgement = &event->judgement;
 
 		if (judgement->fit.count && judgement->verdict != VERDICT_NOISY &&
@@ -272,8 +269,7 @@ GArray *candidates_rank(const struct result *result, const struct range wanted[Q
 			g_array_append_val(columns, column);
 		}
 	}
-	for (guint i = 0; i < columns->len; i++) {
-		const struct column *column = &g_array_index(columns, struct column, i);
+	for_each_element (const struct column, column, columns) {
 		const struct fit *rival = judgement_rival(&column->event->judgement);
 		const struct column other = column_of(column->event, rival, &goal);
 		struct blend single = single_of(column, &goal);

@@ -30,15 +30,11 @@ static json_t *diff_to_json(const GPtrArray *results, const GPtrArray *pairings)
 {
 	json_t *files = json_array(), *events = json_array();
 
-	for (guint i = 0; i < results->len; i++) {
-		const struct result *result = results->pdata[i];
-
+	for_each_pointer (const struct result, result, results)
 		json_array_append_new(files,
 		                      json_pack("{so ss? sO}", "path", text_to_json(result->path),
 		                                "arch", result->arch, "machine", result->machine));
-	}
-	for (guint p = 0; p < pairings->len; p++) {
-		const struct pairing *pairing = pairings->pdata[p];
+	for_each_pointer (const struct pairing, pairing, pairings) {
 		const char *paired_by = pairing->by_claim ? "claim" : "name";
 		json_t *sides = json_array(), *points = json_array();
 

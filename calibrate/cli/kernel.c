@@ -84,7 +84,7 @@ static bool run_uncounted(const struct selection *selection, const struct option
 /* They say what is expected, and are all that is shown if no event was named. */
 static void add_stand_ins(struct selection *selection, enum source_choice source)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) names = texts_new();
 	g_autofree char *valgrind = g_find_program_in_path("valgrind");
 
 	stand_in_names(names);

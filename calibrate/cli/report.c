@@ -36,7 +36,7 @@ bool report_show(const struct result *const *results, guint count, const struct 
 	if (options->csv && !options->json)
 		csv_print_header();
 	for (guint i = 0; i < count; i++) {
-		g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+		g_autoptr(GPtrArray) paths = texts_new();
 
 		if (!options->no_plots && !plot_error)
 			plots_write(results[i], options->out, paths, &plot_error);

@@ -58,7 +58,7 @@ static bool run_compiler(GPtrArray *command, bool quiet, GError **error)
 static bool compile(int *library, const char *source, const char *language, const char *path,
                     bool quiet, GError **error)
 {
-	g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) command = texts_new();
 	g_autofree char *folder = g_path_get_dirname(path);
 	const int input = memfd_create("source", 0);
 

@@ -65,8 +65,7 @@ static GArray *amounts_counted(const GArray *rates)
 {
 	GArray *amounts = g_array_new(false, true, sizeof(struct amount));
 
-	for (guint i = 0; i < rates->len; i++) {
-		const struct loop_rate *rate = &g_array_index(rates, struct loop_rate, i);
+	for_each_element (const struct loop_rate, rate, rates) {
 		const struct result_event *event = rate->event;
 		struct amount amount = {.sum = range_exact(rate->value)};
 
@@ -88,8 +87,7 @@ static struct range weigh(const struct range *weights, const GArray *amounts, in
 	*met = *unmet = 0;
 	for_each_quantity (q)
 		*unmet += weight_is_required(weights[q]);
-	for (guint i = 0; i < amounts->len; i++) {
-		const struct amount *amount = &g_array_index(amounts, struct amount, i);
+	for_each_element (const struct amount, amount, amounts) {
 		struct range weight = {INFINITY, -INFINITY};
 
 		for_each_quantity (q)
@@ -136,12 +134,8 @@ static void predict(struct loop_rate *rate, const struct result *weighed, const 
 		if (!g_str_equal(event->name, rate->event->name) || found->duration ||
 		    g_strcmp0(event->core_type, rate->event->core_type) != 0)
 			continue;
-		for (guint i = 0; i < found->shares->len; i++) {
-			const struct weight_range *share =
-				&g_array_index(found->shares, struct weight_range, i);
-
+		for_each_element (const struct weight_range, share, found->shares)
 			weights[share->quantity] = share->weight;
-		}
 		for (int i = 0; i < found->fit.count; i++)
 			weights[found->fit.weights[i].quantity] =
 				range_exact(found->fit.weights[i].value);
@@ -179,8 +173,7 @@ GArray *loop_rates(const struct result *result, const struct loop_beliefs *belie
 	g_autoptr(GArray) amounts =
 		beliefs->amounts ? amounts_stated(beliefs) : amounts_counted(rates);
 
-	for (guint e = 0; e < rates->len; e++) {
-		struct loop_rate *rate = &g_array_index(rates, struct loop_rate, e);
+	for_each_element (struct loop_rate, rate, rates) {
 		const struct result_event *event = rate->event;
 		int met = 0, unmet = 0;
 

@@ -123,12 +123,10 @@ static void print_as_text(const struct result *result, const GArray *shown,
 	const struct table_column number = {.right = true};
 	struct table *table =
 		table_of(2, {.most = 44}, number, number, number, number, number, {0});
-	g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) notes = texts_new();
 	bool unsteady = false, expected = false;
 
-	for (guint i = 0; i < shown->len; i++) {
-		const struct loop_rate *rate = &g_array_index(shown, struct loop_rate, i);
-
+	for_each_element (const struct loop_rate, rate, shown) {
 		unsteady |= is_unsteady(rate);
 		expected |= rate->has_expected;
 		add_notes(notes, rate, beliefs->amounts);
@@ -155,8 +153,8 @@ static void print_as_text(const struct result *result, const GArray *shown,
 	if (result->path)
 		texts_add(notes, "Readings: %s", result->path);
 	print("\n");
-	for (guint i = 0; i < notes->len; i++)
-		print_wrapped(0, 2, "%s", (char *)notes->pdata[i]);
+	for_each_pointer (const char, note, notes)
+		print_wrapped(0, 2, "%s", note);
 }
 
 /* Against --expect, it passes only if something agrees, and all else was at least read. */
@@ -165,9 +163,7 @@ static enum status status_of(const struct result *result, const GArray *shown, b
 	enum status status = STATUS_OK;
 	bool held = false;
 
-	for (guint i = 0; i < shown->len; i++) {
-		const struct loop_rate *rate = &g_array_index(shown, struct loop_rate, i);
-
+	for_each_element (const struct loop_rate, rate, shown) {
 		if (result->simulator_only && !rate->event->source->simulated)
 			continue;
 		held |= rate->agreement == AGREES;

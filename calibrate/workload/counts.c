@@ -22,7 +22,7 @@ static void run_free(void *data)
 struct counts *counts_new(void)
 {
 	return new_of(struct counts, .runs = g_ptr_array_new_with_free_func(run_free),
-	              .notes = g_ptr_array_new_with_free_func(g_free));
+	              .notes = texts_new());
 }
 
 void counts_free(struct counts *counts)

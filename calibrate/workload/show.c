@@ -40,6 +40,6 @@ void show_sentences(const char *label, const GPtrArray *sentences)
 
 	if (sentences->len)
 		print("\n");
-	for (guint i = 0; i < sentences->len; i++)
-		print_wrapped(0, indent, "%s: %s", label, (const char *)sentences->pdata[i]);
+	for_each_pointer (const char, sentence, sentences)
+		print_wrapped(0, indent, "%s: %s", label, sentence);
 }

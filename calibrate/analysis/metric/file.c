@@ -279,7 +279,7 @@ char *likwid_group_path(const char *group, const char *arch, GError **error)
 {
 	g_autofree char *program = g_find_program_in_path("likwid-perfctr");
 	g_autofree char *bin = g_path_get_dirname(program ?: "/usr/bin/");
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) names = texts_new();
 	const char *folder = arch;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)

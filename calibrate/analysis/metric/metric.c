@@ -134,8 +134,7 @@ static void add_part(struct metric *metric, const struct sum *sum, double factor
 	}
 	if (core && !part->events->len)
 		find(metric, METRIC_UNTESTABLE, "It is for cores of another type, %s.", core);
-	for (guint i = 0; i < part->events->len; i++) {
-		struct event *event = part->events->pdata[i];
+	for_each_pointer (struct event, event, part->events) {
 		g_autofree char *wrong =
 			event->claim ? differences(*event->claim, promised, own) : NULL;
 

@@ -10,8 +10,7 @@ static json_t *candidates_to_json(const GArray *candidates)
 {
 	json_t *array = json_array();
 
-	for (guint i = 0; i < candidates->len; i++) {
-		const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
+	for_each_element (const struct candidate, candidate, candidates) {
 		const struct result_event *event = candidate->events[0];
 		g_autofree char *name = candidate_name(candidate);
 
@@ -53,13 +52,10 @@ static guint print_candidates(const GArray *candidates, bool simulated, const ch
 		table_of(2, {.most = PAGE_WIDTH / 2}, {.least = 5}, {.wrapped = true});
 	guint count = 0;
 
-	for (guint i = 0; i < candidates->len; i++) {
-		const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
-
+	for_each_element (const struct candidate, candidate, candidates)
 		if (candidate->events[0]->source->simulated == simulated &&
 		    count++ < CANDIDATES_SHOWN)
 			add_candidate(table, candidate);
-	}
 	if (count && simulated)
 		print_wrapped(0, 0,
 		              "Simulated counters that count %s; they say nothing of the chip:",
@@ -78,9 +74,7 @@ static void print_only_claimed(const struct result *result, const struct range *
 {
 	g_autoptr(GString) names = g_string_new(NULL);
 
-	for (guint i = 0; i < result->events->len; i++) {
-		const struct result_event *event = result->events->pdata[i];
-
+	for_each_pointer (const struct result_event, event, result->events) {
 		if ((event->reason == REASON_NONE) != measured || event->judgement.fit.count ||
 		    !wanted_is_claimed(event->claim, wanted))
 			continue;

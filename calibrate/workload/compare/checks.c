@@ -14,9 +14,7 @@ static void check_shares(struct comparison *comparison)
 	g_autoptr(GString) names = g_string_new(NULL);
 	bool scaled = false;
 
-	for (guint i = 0; i < comparison->totals->len; i++) {
-		const struct total *total = comparison->totals->pdata[i];
-
+	for_each_pointer (const struct total, total, comparison->totals) {
 		scaled |= total->running < 98;
 		if (total->running < SMALL_SHARE)
 			list_append(names, ", ", "%s (%.3g%%)", total->meaning->name,
@@ -92,9 +90,7 @@ static void check_stall(struct comparison *comparison, const struct total *stall
 static void check_stalls(struct comparison *comparison, const GPtrArray *totals, enum quantity miss,
                          unsigned columns)
 {
-	for (guint i = 0; i < totals->len; i++) {
-		const struct total *stall = totals->pdata[i];
-
+	for_each_pointer (const struct total, stall, totals)
 		for (guint k = 0; stalls_for(stall->meaning, miss) && k < totals->len; k++) {
 			const struct total *misses = totals->pdata[k];
 			const unsigned own = misses->meaning->columns;
@@ -103,7 +99,6 @@ static void check_stalls(struct comparison *comparison, const GPtrArray *totals,
 			    misses->meaning->kernel == stall->meaning->kernel)
 				check_stall(comparison, stall, misses, miss);
 		}
-	}
 }
 
 static void check_coverage(struct comparison *comparison)
@@ -222,9 +217,9 @@ static void check_parts(struct comparison *comparison, const GPtrArray *totals, 
 {
 	g_autoptr(GPtrArray) claimed = g_ptr_array_new();
 
-	for (guint i = 0; i < totals->len && claimed->len < EVENTS_CHECKED; i++)
-		if (((const struct total *)totals->pdata[i])->meaning->known)
-			g_ptr_array_add(claimed, totals->pdata[i]);
+	for_each_pointer (struct total, total, totals)
+		if (total->meaning->known && claimed->len < EVENTS_CHECKED)
+			g_ptr_array_add(claimed, total);
 	for (guint i = 0; i < claimed->len * claimed->len && *told < WARNINGS_OF_A_KIND; i++) {
 		const struct total *part = claimed->pdata[i / claimed->len],
 				   *whole = claimed->pdata[i % claimed->len];
@@ -255,12 +250,13 @@ static void check_parts(struct comparison *comparison, const GPtrArray *totals, 
 
 void comparison_check(struct comparison *comparison)
 {
+	guint told = 0;
+
 	check_shares(comparison);
 	check_core_types(comparison);
 	check_gaps(comparison);
 	check_scope(comparison);
-	for (guint i = 0, told = 0; i < comparison->recordings->len; i++) {
-		const struct recording *recording = comparison->recordings->pdata[i];
+	for_each_pointer (const struct recording, recording, comparison->recordings) {
 
 		check_stalls(comparison, recording->totals, Q_L1I_MISS, COLUMN_I1MR);
 		check_stalls(comparison, recording->totals, Q_L1D_LOAD_MISS, COLUMNS_D1);

@@ -21,12 +21,9 @@ static const struct metric {
 
 static const struct run *first_measured(const struct counts *counts, const char *command)
 {
-	for (guint i = 0; i < counts->runs->len; i++) {
-		const struct run *run = counts->runs->pdata[i];
-
+	for_each_pointer (const struct run, run, counts->runs)
 		if (!run->simulated && same_command(run->command, command))
 			return run;
-	}
 	return NULL;
 }
 
@@ -37,9 +34,7 @@ static void choose_simulated(struct comparison *comparison)
 	double best = 0;
 	int runs = 0;
 
-	for (guint i = 0; i < counts->runs->len; i++) {
-		const struct run *run = counts->runs->pdata[i];
-
+	for_each_pointer (const struct run, run, counts->runs) {
 		if (!run->simulated)
 			continue;
 
@@ -67,9 +62,7 @@ static void check_repeats(struct comparison *comparison)
 {
 	guint repeats = 0;
 
-	for (guint i = 0; i < comparison->totals->len; i++) {
-		const struct total *total = comparison->totals->pdata[i];
-
+	for_each_pointer (const struct total, total, comparison->totals) {
 		repeats = MAX(repeats, total->repeats);
 		if (total->meaning->columns && total->most > 1.25 * total->least)
 			texts_add(comparison->warnings,
@@ -128,8 +121,7 @@ static struct total *best_total(const struct comparison *comparison, const struc
 	struct total *best = NULL;
 	int best_score = 0;
 
-	for (guint i = 0; i < comparison->totals->len; i++) {
-		struct total *total = comparison->totals->pdata[i];
+	for_each_pointer (struct total, total, comparison->totals) {
 		const struct meaning *meaning = total->meaning;
 		int score = 2 * __builtin_popcount(meaning->columns) - meaning->kernel;
 
@@ -184,7 +176,7 @@ bool counts_compare(struct counts *counts, struct meanings *meanings, const stru
 		.meanings = meanings,
 		.recordings = recordings_new(counts, meanings),
 		.rows = g_array_new(false, false, sizeof(struct row)),
-		.warnings = g_ptr_array_new_with_free_func(g_free),
+		.warnings = texts_new(),
 	};
 
 	choose_simulated(&comparison);

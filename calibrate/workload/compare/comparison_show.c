@@ -11,13 +11,10 @@ static json_t *causes_to_json(const GArray *causes)
 {
 	json_t *array = json_array();
 
-	for (guint i = 0; i < causes->len; i++) {
-		const struct cause *cause = &g_array_index(causes, struct cause, i);
-
+	for_each_element (const struct cause, cause, causes)
 		json_array_append_new(array, json_pack("{ss sb so}", "cause", cause->name,
 		                                       "supported", cause->supported, "text",
 		                                       text_to_json(cause->text)));
-	}
 	return array;
 }
 
@@ -77,13 +74,13 @@ static json_t *to_json(const struct comparison *comparison, const GPtrArray *pat
 		const struct run *run = comparison->counts->runs->pdata[r];
 
 		json_array_append_new(runs, run_to_json(run));
-		for (guint i = 0; i < run->counts->len; i++)
-			json_array_append_new(counts, count_to_json(run_count(run, i), r));
+		for_each_element (const struct count, count, run->counts)
+			json_array_append_new(counts, count_to_json(count, r));
 	}
 	for_each_element (const struct row, row, comparison->rows)
 		json_array_append_new(rows, row_to_json(row));
-	for (guint i = 0; i < comparison->pairs->len; i++)
-		json_array_append_new(pairs, pair_to_json(comparison->pairs->pdata[i]));
+	for_each_pointer (const struct pair, pair, comparison->pairs)
+		json_array_append_new(pairs, pair_to_json(pair));
 	return json_pack("{so so so so so so so}", "counts", counts, "rows", rows, "pairs", pairs,
 	                 "runs", runs, "warnings", texts_to_json(comparison->warnings), "notes",
 	                 texts_to_json(comparison->counts->notes), "plots", texts_to_json(paths));
@@ -163,11 +160,8 @@ static void print_causes(const GArray *causes)
 {
 	struct table *table = table_of(4, {.least = 9}, {.wrapped = true});
 
-	for (guint i = 0; i < causes->len; i++) {
-		const struct cause *cause = &g_array_index(causes, struct cause, i);
-
+	for_each_element (const struct cause, cause, causes)
 		table_add(table, cause->supported ? "supported" : "possible", cause->text);
-	}
 	table_finish(table);
 }
 
@@ -304,7 +298,7 @@ static struct figure *plot(const struct comparison *comparison)
 bool comparison_show(const struct comparison *comparison, const struct showing *showing,
                      GError **error)
 {
-	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) paths = texts_new();
 	/* The counts are printed even if they cannot be drawn. */
 	const bool drawn = show_figure(plot(comparison), "compare", showing, paths, error);
 

@@ -95,13 +95,10 @@ GPtrArray *totals_new(const GPtrArray *runs, struct meanings *meanings)
 	g_autoptr(GHashTable) gatherings = g_hash_table_new(NULL, NULL);
 	GPtrArray *totals = g_ptr_array_new_with_free_func(gathering_free);
 
-	for (guint r = 0; r < runs->len; r++) {
-		const struct run *run = runs->pdata[r];
+	for_each_pointer (const struct run, run, runs) {
 		g_autoptr(GPtrArray) present = g_ptr_array_new();
 
-		for (guint i = 0; i < run->counts->len; i++) {
-			const struct count *count = run_count(run, i);
-
+		for_each_element (const struct count, count, run->counts) {
 			if (isnan(count->value))
 				continue;
 
@@ -135,8 +132,7 @@ GPtrArray *recordings_new(const struct counts *counts, struct meanings *meanings
 	g_autoptr(GHashTable) known = map_new(NULL);
 	GPtrArray *recordings = g_ptr_array_new_with_free_func(recording_free);
 
-	for (guint i = 0; i < counts->runs->len; i++) {
-		const struct run *run = counts->runs->pdata[i];
+	for_each_pointer (const struct run, run, counts->runs) {
 		g_autofree char *key = g_strjoin("\n", run->file ?: "", run->command ?: "",
 		                                 run->system_wide ? "all" : "", run->part, NULL);
 		struct recording *recording = g_hash_table_lookup(known, key);
@@ -150,18 +146,14 @@ GPtrArray *recordings_new(const struct counts *counts, struct meanings *meanings
 		}
 		g_ptr_array_add(recording->runs, (void *)run);
 	}
-	for (guint i = 0; i < recordings->len; i++) {
-		struct recording *recording = recordings->pdata[i];
-
+	for_each_pointer (struct recording, recording, recordings)
 		recording->totals = totals_new(recording->runs, meanings);
-	}
 	return recordings;
 }
 
 const struct total *totals_find(const GPtrArray *totals, enum quantity wanted)
 {
-	for (guint i = 0; i < totals->len; i++) {
-		const struct total *total = totals->pdata[i];
+	for_each_pointer (const struct total, total, totals) {
 		const struct claim *claim = &total->meaning->claim;
 		bool fits = !claim->duration && total->meaning->user &&
 		            fabs(claim->weights[wanted].lo - 1) < 0.1;

@@ -30,12 +30,9 @@ struct piece {
 
 static bool has_piece(const struct run *run, guint part, guint thread)
 {
-	for (guint i = 0; i < run->dumps.seen->len; i++) {
-		const struct piece *piece = &g_array_index(run->dumps.seen, struct piece, i);
-
+	for_each_element (const struct piece, piece, run->dumps.seen)
 		if (piece->part == part && piece->thread == thread)
 			return true;
-	}
 	return false;
 }
 
@@ -75,9 +72,7 @@ static void note_coverage(struct run *run)
 	g_autoptr(GHashTable) parts = g_hash_table_new(NULL, NULL),
 			      threads = g_hash_table_new(NULL, NULL);
 
-	for (guint i = 0; i < run->dumps.seen->len; i++) {
-		const struct piece *piece = &g_array_index(run->dumps.seen, struct piece, i);
-
+	for_each_element (const struct piece, piece, run->dumps.seen) {
 		g_hash_table_add(parts, GUINT_TO_POINTER(piece->part));
 		if (piece->thread)
 			g_hash_table_add(threads, GUINT_TO_POINTER(piece->thread));

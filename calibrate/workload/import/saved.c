@@ -76,11 +76,8 @@ static double amount_read(const struct counts *counts)
 {
 	double amount = 0;
 
-	for (guint i = 0; i < counts->runs->len; i++) {
-		const struct run *run = counts->runs->pdata[i];
-
+	for_each_pointer (const struct run, run, counts->runs)
 		amount += run->counts->len + (run->dumps.seen ? run->dumps.seen->len : 0);
-	}
 	return amount;
 }
 

@@ -31,15 +31,15 @@ static const char *best_candidate(struct meanings *meanings, const GPtrArray *na
 	const char *best = NULL;
 	int best_score = 0;
 
-	for (guint i = 0; i < names->len; i++) {
-		const struct meaning *meaning = meaning_of(meanings, names->pdata[i], false);
+	for_each_pointer (const char, name, names) {
+		const struct meaning *meaning = meaning_of(meanings, name, false);
 		int score =
 			QUANTITY_MAX * (__builtin_popcount(meaning->columns) + 4 * meaning->fitted);
 
 		for_each_quantity (q)
 			score -= !range_is_exact(meaning->claim.weights[q]);
 		if (meaning->columns && !(meaning->columns & ~columns) && score > best_score) {
-			best = names->pdata[i];
+			best = name;
 			best_score = score;
 		}
 	}
@@ -51,19 +51,16 @@ static GPtrArray *candidates(const struct meanings *meanings)
 {
 	const struct vocabulary *vocabulary = meanings->selection->vocabulary;
 	g_autoptr(GPtrArray) events = event_list_new();
-	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+	GPtrArray *names = texts_new();
 
 	/* Only the generic events mean the same on each core type of a hybrid processor. */
 	if (vocabulary->natives->len > 1 || !perf_has_pmu())
 		return names;
 	catalog_events(vocabulary->natives->pdata[0], meanings->result != NULL, events);
-	for (guint i = 0; i < events->len; i++) {
-		const struct event *event = events->pdata[i];
-
+	for_each_pointer (const struct event, event, events)
 		if ((event->claim || result_find_event(meanings->result, event->name)) &&
 		    !event->terms[0].encoding.precise && !refusal_of_event(event).reason)
 			g_ptr_array_add(names, g_strdup(event->name));
-	}
 	return names;
 }
 
@@ -309,16 +306,13 @@ static bool count_some(struct native *native, int *room, GError **error)
 /* Each stop of a traced run switches contexts, which shows wherever Linux's own work counts. */
 static bool counts_linux(const struct selection *selection)
 {
-	for (guint i = 0; i < selection->events->len; i++) {
-		const struct event *event = selection->events->pdata[i];
-
+	for_each_pointer (const struct event, event, selection->events)
 		if (event->source->encoded && event->term_count &&
 		    !refusal_of_event(event).reason &&
 		    (!event->terms[0].encoding.exclude_kernel ||
 		     (event->claim && event->claim->duration == DURATION_CLOCK &&
 		      !perf_is_hardware(&event->terms[0].encoding))))
 			return true;
-	}
 	return false;
 }
 
@@ -328,9 +322,7 @@ static int counted_runs(const struct selection *selection, int most_counters)
 	const char *first_type = NULL;
 	int runs = 1, used = 0;
 
-	for (guint i = 0; i < selection->events->len; i++) {
-		const struct event *event = selection->events->pdata[i];
-
+	for_each_pointer (const struct event, event, selection->events) {
 		first_type = first_type ?: event->core_type;
 		if (!event->source->encoded || refusal_of_event(event).reason ||
 		    !perf_is_hardware(&event->terms[0].encoding) ||

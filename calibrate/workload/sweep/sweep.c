@@ -75,9 +75,7 @@ static struct range bounds(const struct search *search, const struct cache *cach
 {
 	struct range misses = {fmax(search->sweep->compulsory, 0), references(search)};
 
-	for (guint i = 0; i < search->known->len; i++) {
-		const struct probe *probe = search->known->pdata[i];
-
+	for_each_pointer (const struct probe, probe, search->known) {
 		if (includes(&probe->cache, cache))
 			misses.lo = fmax(misses.lo, probe->misses);
 		if (includes(cache, &probe->cache))
@@ -91,8 +89,7 @@ static GPtrArray *open_probes(const struct search *search, const GPtrArray *prob
 {
 	GPtrArray *open = g_ptr_array_new();
 
-	for (guint i = 0; i < probes->len; i++) {
-		struct probe *probe = probes->pdata[i];
+	for_each_pointer (struct probe, probe, probes) {
 		const struct range misses = bounds(search, &probe->cache);
 
 		if (!isnan(probe->misses))
@@ -160,9 +157,7 @@ static GPtrArray *plan_associative(const struct search *search)
 	const struct sweep *sweep = search->sweep;
 	GPtrArray *probes = g_ptr_array_new();
 
-	for (guint i = 0; i < sweep->points->len; i++) {
-		struct sweep_point *point = sweep_point(sweep, i);
-
+	for_each_element (struct sweep_point, point, sweep->points) {
 		point->associative = (struct probe){point->real.cache, sweep->compulsory, false};
 		/* What holds every line that the program touches evicts none for lack of room. */
 		if (isnan(sweep->compulsory) || point->real.misses <= sweep->compulsory * SAME ||
@@ -265,8 +260,8 @@ bool sweep_run(struct sweep *sweep, struct simulator *simulator, int jobs, GErro
 	                 "under Valgrind; most sizes are usually known without a run");
 	if (!find_floor(&search, error))
 		return false;
-	for (guint i = 0; i < sweep->points->len; i++)
-		g_ptr_array_add(real, &sweep_point(sweep, i)->real);
+	for_each_element (struct sweep_point, point, sweep->points)
+		g_ptr_array_add(real, &point->real);
 	if (!settle(&search, real, error))
 		return false;
 
@@ -276,8 +271,8 @@ bool sweep_run(struct sweep *sweep, struct simulator *simulator, int jobs, GErro
 	if (!settle(&search, associative, error) ||
 	    (program->work.threaded && !find_spread(&search, &again, error)))
 		return false;
-	for (guint i = 0; i < sweep->points->len; i++)
-		split(sweep_point(sweep, i), sweep->compulsory);
+	for_each_element (struct sweep_point, point, sweep->points)
+		split(point, sweep->compulsory);
 	note_unrepeatable(sweep);
 	simulator_note(simulator, sweep->counts);
 	program_note(program, sweep->counts);
@@ -288,10 +283,7 @@ const struct sweep_point *sweep_knee(const struct sweep *sweep)
 {
 	const struct sweep_point *knee = NULL;
 
-	for (guint i = sweep->points->len; i-- > 0;) {
-		if (!(sweep_point(sweep, i)->real.misses <= 1.01 * sweep->compulsory))
-			break;
-		knee = sweep_point(sweep, i);
-	}
+	for_each_element (const struct sweep_point, point, sweep->points)
+		knee = point->real.misses <= 1.01 * sweep->compulsory ? knee ?: point : NULL;
 	return knee;
 }

@@ -44,8 +44,8 @@ static json_t *to_json(const struct sweep *sweep, const char *summary, const GPt
 	const struct sweep_point *knee = sweep_knee(sweep);
 	json_t *points = json_array();
 
-	for (guint i = 0; i < sweep->points->len; i++)
-		json_array_append_new(points, point_to_json(sweep_point(sweep, i)));
+	for_each_element (const struct sweep_point, point, sweep->points)
+		json_array_append_new(points, point_to_json(point));
 	return json_pack("{ss ss si so so so so si ss so so sb so}", "source", "sim", "level",
 	                 sweep->level->names[0], "line",
 	                 (int)sweep_point(sweep, 0)->real.cache.line, "points", points,
@@ -77,9 +77,7 @@ static void print_text(const struct sweep *sweep, const char *summary, const GPt
 
 	print("Simulated %s misses: %.200s\n\n", sweep->level->title, command);
 	table_add(table, "size", "ways", "misses", "compulsory", "capacity", "conflict", NULL);
-	for (guint i = 0; i < sweep->points->len; i++) {
-		const struct sweep_point *point = sweep_point(sweep, i);
-
+	for_each_element (const struct sweep_point, point, sweep->points) {
 		table_add(table, bytes_format(point->real.cache.size).text,
 		          number_format(point->real.cache.ways).text,
 		          part_text(point->real.misses, varies).text,
@@ -125,9 +123,7 @@ static struct figure *plot(const struct sweep *sweep, const char *summary, const
 	if (own && range_clamp(sizes, own) == own)
 		figure_mark_size(figure, own, arch);
 	figure_add(figure, "$points << EOD\n");
-	for (guint i = 0; i < sweep->points->len; i++) {
-		const struct sweep_point *point = sweep_point(sweep, i);
-
+	for_each_element (const struct sweep_point, point, sweep->points) {
 		figure_add(figure, "%.0f %.0f %.0f %.0f %d\n", (double)point->real.cache.size,
 		           point->real.misses, point->compulsory,
 		           point->compulsory + point->capacity, point->real.simulated);
@@ -143,7 +139,7 @@ static struct figure *plot(const struct sweep *sweep, const char *summary, const
 bool sweep_show(const struct sweep *sweep, const char *arch, const struct showing *showing,
                 GError **error)
 {
-	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) paths = texts_new();
 	g_autofree char *summary = conclusion(sweep);
 	/* The counts are printed even if they cannot be drawn. */
 	const bool drawn = show_figure(plot(sweep, summary, arch), "sweep", showing, paths, error);
