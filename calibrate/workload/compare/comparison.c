@@ -91,7 +91,6 @@ static void total_measured(struct comparison *comparison)
 		          first->command, command);
 	command = first ? first->command : NULL;
 	for_each_pointer (const struct run, run, counts->runs) {
-
 		if (!run->simulated && same_command(run->command, command) &&
 		    same_scope(run, first)) {
 			g_ptr_array_add(runs, (void *)run);
@@ -102,11 +101,16 @@ static void total_measured(struct comparison *comparison)
 	}
 	comparison->totals = totals_new(runs, comparison->meanings);
 	check_repeats(comparison);
-	if (others)
-		counts_note(counts, "The table has only the runs of `%.200s`, and not the %d of other commands or parts.", first->part ?: command ?: first->file, others);
+	if (!others)
+		return;
+	command = first->part ?: command ?: first->file;
+	counts_note(counts,
+	            "The table has only the runs of `%.200s`, and not the %d of other commands or "
+	            "parts.",
+	            command, others);
 }
 
-static void row_add(struct row *row, struct total *total)
+static void take_total(struct row *row, struct total *total)
 {
 	row->measured = total->value + (row->total_count ? row->measured : 0);
 	row->totals[row->total_count++] = total;
@@ -153,19 +157,19 @@ static void add_rows(struct comparison *comparison)
 
 		for (struct total *total;
 		     (total = best_total(comparison, &row, metric->columns & ~row.columns));)
-			row_add(&row, total);
+			take_total(&row, total);
 		row.columns = row.columns ?: metric->columns;
 		if (metric->always || row.total_count)
 			add_row(comparison, row);
 	}
 	/* A second event for the same metric, or one that spans several, has a row of its own. */
-	for_each_pointer (const struct total, total, comparison->totals)
-		if (total->meaning->columns && !total->paired)
-			add_row(comparison, (struct row){total->meaning->name,
-			                                 {total},
-			                                 1,
-			                                 total->meaning->columns,
-			                                 .measured = total->value});
+	for_each_pointer (struct total, total, comparison->totals)
+		if (total->meaning->columns && !total->paired) {
+			struct row row = {.metric = total->meaning->name};
+
+			take_total(&row, total);
+			add_row(comparison, row);
+		}
 }
 
 bool counts_compare(struct counts *counts, struct meanings *meanings, const struct showing *showing,

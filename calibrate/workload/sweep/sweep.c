@@ -34,6 +34,14 @@ static bool includes(const struct cache *large, const struct cache *small)
 	       lines_of(large) / large->ways >= lines_of(small) / small->ways;
 }
 
+static struct geometry with_cache(const struct sweep *sweep, struct cache cache)
+{
+	struct geometry geometry = sweep->geometry;
+
+	*(struct cache *)columns_cache(sweep->level->columns, &geometry) = cache;
+	return geometry;
+}
+
 struct search {
 	struct sweep *sweep;
 	struct simulator *simulator;
@@ -49,11 +57,8 @@ static bool run_probes(struct search *search, struct probe *const *probes, int c
 	struct counts *counts = search->sweep->counts;
 	const guint first = counts->runs->len;
 
-	for (int i = 0; i < count; i++) {
-		geometries[i] = search->sweep->geometry;
-		*(struct cache *)columns_cache(search->sweep->level->columns, &geometries[i]) =
-			probes[i]->cache;
-	}
+	for (int i = 0; i < count; i++)
+		geometries[i] = with_cache(search->sweep, probes[i]->cache);
 	if (!simulate(search->simulator, geometries, count, counts, error))
 		return false;
 	for (int i = 0; i < count; i++) {
@@ -283,7 +288,10 @@ const struct sweep_point *sweep_knee(const struct sweep *sweep)
 {
 	const struct sweep_point *knee = NULL;
 
-	for_each_element (const struct sweep_point, point, sweep->points)
-		knee = point->real.misses <= 1.01 * sweep->compulsory ? knee ?: point : NULL;
+	for (guint i = sweep->points->len; i-- > 0;) {
+		if (!(sweep_point(sweep, i)->real.misses <= 1.01 * sweep->compulsory))
+			break;
+		knee = sweep_point(sweep, i);
+	}
 	return knee;
 }

@@ -7,8 +7,7 @@
 struct sweep_level {
 	const char *names[4], *title;
 	unsigned columns;
-	unsigned references;  /* those that reach it, and are not just repeats of the last to their
-	                         set */
+	unsigned references;  /* those that reach it, but for mere repeats of the last */
 	uint64_t first, last; /* the default sizes */
 };
 
