@@ -23,8 +23,7 @@ static void check_shares(struct comparison *comparison)
 	if (names->len)
 		warn(comparison,
 		     "Counted for a small share of the time, and scaled up by perf: %s. Record "
-		     "fewer "
-		     "events at once.",
+		     "fewer events at once.",
 		     names->str);
 	else if (scaled)
 		counts_note(
@@ -71,17 +70,15 @@ static void check_stall(struct comparison *comparison, const struct total *stall
 	else if (cycles > STALL_MOST)
 		warn(comparison,
 		     "%s%s over %s is %s stall cycles per miss, which is implausible: it is longer "
-		     "than "
-		     "memory takes. One of the two counts something else.",
+		     "than memory takes. One of the two counts something else.",
 		     place, stall->meaning->name, misses->meaning->name,
 		     number_format(round(cycles)).text);
 	else
 		warn(comparison,
 		     "%s%s over %s is %.1f stall cycles per miss, which is implausible for misses "
-		     "that "
-		     "are waited for: L2 takes about 10 or more. Either the event counts more than "
-		     "one "
-		     "per line, or %s; `calibrate --event %s` on that machine tells which.",
+		     "that are waited for: L2 takes about 10 or more. Either the event counts more "
+		     "than one per line, or %s; `calibrate --event %s` on that machine tells "
+		     "which.",
 		     place, stall->meaning->name, misses->meaning->name, cycles,
 		     miss == Q_L1I_MISS ? "the front end fetches ahead" : "the misses overlap",
 		     misses->meaning->name);

@@ -146,17 +146,15 @@ static void note_zero_page(struct comparison *comparison)
 		counts_note(comparison->counts,
 		            "The program took %s page faults, but never had more than %s resident. "
 		            "That points to untouched memory on the zero page, where a processor "
-		            "misses "
-		            "far less than the simulator does.",
+		            "misses far less than the simulator does.",
 		            number_format(faults(comparison)).text, resident.text);
 	else if (misses_beyond_resident(comparison))
-		counts_note(
-			comparison->counts,
-			"The %s that the program had resident cannot explain its simulated misses. "
-			"It reads untouched memory on the zero page, or virtual addresses that "
-			"share "
-			"a set (`calibrate sweep` tells which); a processor may miss far less.",
-			resident.text);
+		counts_note(comparison->counts,
+		            "The %s that the program had resident cannot explain its simulated "
+		            "misses. It reads untouched memory on the zero page, or virtual "
+		            "addresses that share a set (`calibrate sweep` tells which); a "
+		            "processor may miss far less.",
+		            resident.text);
 }
 
 /* A last level that has missed fewer lines than it holds has had little reason to evict one. */
@@ -200,11 +198,9 @@ static void explain_fewer_misses(const struct comparison *comparison, struct row
 		                           : "The event may leave out");
 	if (row->columns & COLUMNS_LL &&
 	    (!meanings->arch_known || meanings->selection->geometry.l3.size))
-		causes_add(
-			row->causes, "middle-level", false,
-			"Cachegrind has no middle level: a real L2 keeps lines that L3 has lost, "
-			"or "
-			"never held.");
+		causes_add(row->causes, "middle-level", false,
+		           "Cachegrind has no middle level: a real L2 keeps lines that L3 has "
+		           "lost, or never held.");
 	if (row->columns & COLUMNS_LL)
 		causes_add(row->causes, "first-touch", compulsory,
 		           "%sCachegrind starts cold, but the kernel has just written new pages "
@@ -277,8 +273,7 @@ static void explain(const struct comparison *comparison, struct row *row)
 	if (row->measured == 0 && row->simulated >= 100) {
 		causes_add(row->causes, "dead", true,
 		           "The event did not move at all; `calibrate --event %s` on that machine "
-		           "tells "
-		           "whether it is dead.",
+		           "tells whether it is dead.",
 		           row->totals[0]->meaning->name);
 		return;
 	}

@@ -14,7 +14,6 @@ struct profile {
 
 bool profile_starts(const char *head)
 {
-
 	return MATCHES("(?:^|[\\r\\n])(?:events: +Ir\\b|desc: I1 cache:|# callgrind format)", head);
 }
 

@@ -199,8 +199,7 @@ static void note_unrepeatable(struct sweep *sweep)
 	if (instructions.hi > 1.01 * instructions.lo)
 		counts_note(sweep->counts,
 		            "The runs differ by %.0f%% in their instructions, so the program does "
-		            "not do "
-		            "the same each time, and the sizes are not strictly comparable.",
+		            "not do the same each time, and the sizes are not strictly comparable.",
 		            100 * (instructions.hi / instructions.lo - 1));
 }
 
