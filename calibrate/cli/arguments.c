@@ -225,7 +225,7 @@ static void blame_missing_dashes(char *const *words, GError **error)
 
 	while (command->run && !g_strv_contains((const char *const *)words, command->name))
 		command++;
-	if (!command->takes_program)
+	if (!command->run || !command->takes_program)
 		return;
 	while (!g_str_equal(*words++, command->name))
 		;

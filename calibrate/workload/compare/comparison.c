@@ -91,7 +91,7 @@ static void total_measured(struct comparison *comparison)
 		          first->command, command);
 	command = first ? first->command : NULL;
 	for_each_pointer (const struct run, run, counts->runs) {
-		if (!run->simulated && same_command(run->command, command) &&
+		if (first && !run->simulated && same_command(run->command, command) &&
 		    same_scope(run, first)) {
 			g_ptr_array_add(runs, (void *)run);
 			command = command ?: run->command;
@@ -101,7 +101,7 @@ static void total_measured(struct comparison *comparison)
 	}
 	comparison->totals = totals_new(runs, comparison->meanings);
 	check_repeats(comparison);
-	if (!others)
+	if (!first || !others)
 		return;
 	command = first->part ?: command ?: first->file;
 	counts_note(counts,
@@ -113,8 +113,8 @@ static void total_measured(struct comparison *comparison)
 static void take_total(struct row *row, struct total *total)
 {
 	row->measured = total->value + (row->total_count ? row->measured : 0);
-	row->totals[row->total_count++] = total;
 	row->columns |= total->meaning->columns;
+	row->totals[row->total_count++] = total;
 	total->paired = true;
 }
 
@@ -165,7 +165,7 @@ static void add_rows(struct comparison *comparison)
 	/* A second event for the same metric, or one that spans several, has a row of its own. */
 	for_each_pointer (struct total, total, comparison->totals)
 		if (total->meaning->columns && !total->paired) {
-			struct row row = {.metric = total->meaning->name};
+			struct row row = {.metric = total->meaning->name, .measured = NAN};
 
 			take_total(&row, total);
 			add_row(comparison, row);

@@ -345,14 +345,15 @@ int native_runs(const struct selection *selection, int most_counters)
 /* Gives each event a count and a counter, and refuses at once those that cannot be had. */
 static void add_counters(struct native *native, struct counter *counters, const GPtrArray *events)
 {
-	struct counter *counter = counters;
+	struct counter *end = counters;
 
 	for_each_pointer (const struct event, event, events)
 		if (event->source->encoded && !run_find(native->run, event->name)) {
-			counters[native->left++].event = event;
+			*end++ = (struct counter){.event = event};
 			run_add(native->run, event->name, NAN);
 		}
-	for_each_element (struct count, count, native->run->counts) {
+	native->left = end - counters;
+	for (struct counter *counter = counters; counter < end; counter++) {
 		const struct refusal refusal =
 			counter->event->source == &source_perf
 				? refusal_of_event(counter->event)
@@ -360,13 +361,13 @@ static void add_counters(struct native *native, struct counter *counters, const 
 		                                   "It counts a whole socket, and not one program; "
 		                                   "use `perf stat -a`."};
 
-		counter->count = count;
+		counter->count = run_count(native->run, counter - counters);
 		if (refusal.reason)
 			refuse(native, counter, refusal);
 		if (counter == counters || !continues_event(counter->event, counter[-1].event))
 			g_array_append_vals(native->groups, &(struct group){.first = counter}, 1);
 		g_array_index(native->groups, struct group, native->groups->len - 1).end =
-			++counter;
+			counter + 1;
 	}
 }
 
