@@ -29,7 +29,7 @@ static bool has_mapfile(const char *folder)
 /* From the top of Linux's or Arm's repository, or a folder on the way, to that of the lists. */
 static char *descend(const char *top, const struct list_owner *owner)
 {
-	const struct cpu_id id = list_owner_id(owner);
+	const struct cpu_id id = arch_likely_id(owner->arch, &owner->id);
 	const char *isa = owner->layout != LAYOUT_PLAIN   ? "x86"
 	                  : g_str_equal(id.vendor, "IBM") ? "powerpc"
 	                                                  : "arm64";
@@ -58,9 +58,13 @@ static bool row_matches(const char *pattern, const struct cpu_id *id)
 		return ((g_ascii_strtoull(pattern, NULL, 16) ^
 		         g_ascii_strtoull(signature, NULL, 16)) &
 		        implementer_and_part) == 0;
+	return g_regex_match_simple(whole, signature, G_REGEX_RAW, 0);
+}
 
-	g_autoptr(GRegex) regex = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
-	return regex && g_regex_match(regex, signature, 0, NULL);
+/* Which of a hybrid's cores it is for, or NULL. */
+static const char *role_of(char **row)
+{
+	return g_strv_length(row) > MAP_ROLE && *row[MAP_ROLE] ? row[MAP_ROLE] : NULL;
 }
 
 static bool row_is_of_core(char **row, const struct list_owner *owner)
@@ -70,8 +74,7 @@ static bool row_is_of_core(char **row, const struct list_owner *owner)
 	                                                                      : "Core";
 
 	return g_str_equal(row[MAP_TYPE], "core") ||
-	       (g_str_equal(row[MAP_TYPE], "hybridcore") && g_strv_length(row) > MAP_ROLE &&
-	        g_str_equal(row[MAP_ROLE], role));
+	       (g_str_equal(row[MAP_TYPE], "hybridcore") && g_strcmp0(role_of(row), role) == 0);
 }
 
 /* The rows, each a list of texts. */
@@ -130,11 +133,7 @@ static bool follow_mapfile(const char *folder, char **path, struct list *list, G
 			if (near && !whose &&
 			    (g_str_equal(row[MAP_TYPE], "core") ||
 			     g_str_equal(row[MAP_TYPE], "hybridcore")))
-				whose = g_strjoin(" ", row[MAP_ID],
-				                  g_strv_length(row) > MAP_ROLE && *row[MAP_ROLE]
-				                          ? row[MAP_ROLE]
-				                          : NULL,
-				                  NULL);
+				whose = g_strjoin(" ", row[MAP_ID], role_of(row), NULL);
 		}
 	if (rows && g_str_equal(folder, *path))
 		return list_foreign(

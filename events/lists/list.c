@@ -80,11 +80,6 @@ bool list_refuse(const struct list *list, const char *path, const char *whose, G
 		path, whose, list->owner->label);
 }
 
-struct cpu_id list_owner_id(const struct list_owner *owner)
-{
-	return *owner->id.vendor ? owner->id : arch_first_id(owner->arch);
-}
-
 GArray *list_owner_ids(const struct list_owner *owner)
 {
 	if (*owner->id.vendor || !owner->arch)

@@ -53,8 +53,6 @@ bool list_refuse(const struct list *, const char *path, const char *whose, GErro
 
 /* The processors that it may be, the likeliest first, as struct cpu_id. */
 GArray *list_owner_ids(const struct list_owner *);
-/* The likeliest; without a vendor if none is known. */
-struct cpu_id list_owner_id(const struct list_owner *);
 /* How many of the profile's entries it lacks, and how many it has under another code. */
 void list_compare(const GPtrArray *events, const struct arch *, int *lacking, int *differing);
 /* Names are the same if they differ only in case, or in a dot for a colon. */

@@ -137,7 +137,7 @@ static void read_entries(struct list *list, const char *text)
 GPtrArray *list_from_perf(const struct list_owner *owner)
 {
 	struct list list = list_new("perf", owner);
-	const struct cpu_id id = list_owner_id(owner);
+	const struct cpu_id id = arch_likely_id(owner->arch, &owner->id);
 	/* perf wants a hybrid's PMU even on a part with one type of core, but not on every such
 	 * part. */
 	const char *pmus[] = {owner->core_type ?: "cpu", owner->core_type ? "cpu" : "cpu_core"};

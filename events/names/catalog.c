@@ -105,11 +105,6 @@ static struct list_owner owner_of(const struct catalog *catalog)
 	                           catalog->format.layout, catalog->type, catalog->label};
 }
 
-struct cpu_id catalog_id(const struct catalog *catalog)
-{
-	return *catalog->id.vendor ? catalog->id : arch_first_id(catalog->arch);
-}
-
 struct encoding catalog_code(const struct catalog *catalog, uint64_t config)
 {
 	return (struct encoding){.type = catalog->type, .config = config, .exclude_kernel = true};

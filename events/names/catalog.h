@@ -34,8 +34,6 @@ struct catalog *catalog_new_unknown(const struct cpu_id *);
 /* Reads --events-file, before the catalog is used. Sets *anonymous as in struct list. */
 bool catalog_read_list(struct catalog *, const char *path, bool *anonymous, GError **);
 void catalog_free(struct catalog *);
-/* The processor that it most likely is; without a vendor if none is known. */
-struct cpu_id catalog_id(const struct catalog *);
 /* The encoding of one of its own codes, for user mode. */
 struct encoding catalog_code(const struct catalog *, uint64_t config);
 /* Whether "prefix::" means this catalog. */

@@ -166,7 +166,8 @@ static bool refuse(const struct parser *parser, const char *text, GError **error
 /* Its maker's other processor has the name, and we have not seen all of its own. */
 static bool may_have(const struct catalog *catalog, const struct arch *other)
 {
-	const struct cpu_id own = catalog_id(catalog), theirs = arch_first_id(other);
+	const struct cpu_id own = arch_likely_id(catalog->arch, &catalog->id);
+	const struct cpu_id theirs = arch_likely_id(other, NULL);
 
 	if ((catalog->arch && !*own.vendor) || !*theirs.vendor)
 		return true;

@@ -120,7 +120,7 @@ struct catalog *vocabulary_of_prefix(struct vocabulary *vocabulary, const char *
 static struct catalog *sibling_of_chosen(struct vocabulary *vocabulary, const char *pmu)
 {
 	const struct catalog *chosen = vocabulary->chosen;
-	const struct cpu_id id = catalog_id(chosen);
+	const struct cpu_id id = arch_likely_id(chosen->arch, &chosen->id);
 	const struct arch *arch = arch_match(&id, pmu);
 	bool anonymous;
 

@@ -302,8 +302,10 @@ GArray *arch_ids(const struct arch *arch)
 	return ids;
 }
 
-struct cpu_id arch_first_id(const struct arch *arch)
+struct cpu_id arch_likely_id(const struct arch *arch, const struct cpu_id *known)
 {
+	if (known && *known->vendor)
+		return *known;
 	g_autoptr(GArray) ids = arch ? arch_ids(arch) : NULL;
 
 	return ids && ids->len ? g_array_index(ids, struct cpu_id, 0) : (struct cpu_id){0};

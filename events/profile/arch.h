@@ -30,8 +30,8 @@ const struct arch *arch_match(const struct cpu_id *, const char *core_type);
 bool arch_is(const struct arch *, const struct cpu_id *);
 /* Every processor that it is of, as struct cpu_id; one with steppings that differ, twice. */
 GArray *arch_ids(const struct arch *);
-/* The first of those; without a vendor if there is none, or the profile is NULL. */
-struct cpu_id arch_first_id(const struct arch *);
+/* The known one if it has a vendor, else the first of those, else none. Either may be NULL. */
+struct cpu_id arch_likely_id(const struct arch *, const struct cpu_id *known);
 /* From Arm's MIDR. */
 struct cpu_id cpu_id_of_midr(unsigned midr);
 /* Its vendor is then the implementer's number. */

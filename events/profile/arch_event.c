@@ -253,29 +253,26 @@ static void arch_event_free(void *event)
 	g_free(event);
 }
 
-static bool read_events(const json_t *file, GPtrArray *events, GError **error)
+GPtrArray *arch_file_events(const json_t *file, GError **error)
 {
+	g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func(arch_event_free);
 	json_auto_t *merged = json_object();
 	const char *name;
 	json_t *json;
 
 	if (json_object_size(json_object_get(file, "events")) > EVENT_MAX)
-		return failure(error, "events: there are more than the limit of %d", EVENT_MAX);
+		return failure_null(error, "events: there are more than the limit of %d",
+		                    EVENT_MAX);
 	if (!merge_file(merged, file, error))
-		return false;
+		return NULL;
 	json_object_foreach (merged, name, json) {
 		struct arch_event *event = g_new0(struct arch_event, 1);
 
 		g_ptr_array_add(events, event);
-		if (!read_event(name, json, event, error))
-			return failure_at(error, "events: %s: ", name);
+		if (!read_event(name, json, event, error)) {
+			g_prefix_error(error, "events: %s: ", name);
+			return NULL;
+		}
 	}
-	return true;
-}
-
-GPtrArray *arch_file_events(const json_t *file, GError **error)
-{
-	g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func(arch_event_free);
-
-	return read_events(file, events, error) ? g_steal_pointer(&events) : NULL;
+	return g_steal_pointer(&events);
 }

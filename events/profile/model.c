@@ -1,5 +1,6 @@
 #include "events/profile/model.h"
 
+#include "events/base/lines.h"
 #include "events/profile/resource.h"
 
 static unsigned number(const GMatchInfo *match, int group, unsigned base)
@@ -9,21 +10,12 @@ static unsigned number(const GMatchInfo *match, int group, unsigned base)
 	return digits ? (unsigned)g_ascii_strtoull(digits, NULL, base) : 0;
 }
 
-static GMatchInfo *match_whole(const char *pattern, const char *text)
-{
-	g_autofree char *whole = g_strdup_printf("^(?:%s)$", pattern);
-	g_autoptr(GRegex) regex = g_regex_new(whole, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-	g_autoptr(GMatchInfo) match = NULL;
-
-	return g_regex_match(regex, text, 0, &match) ? g_steal_pointer(&match) : NULL;
-}
-
 static bool read_signature(const char *text, struct cpu_id *id)
 {
 	static const char *const vendors[] = {"GenuineIntel", "AuthenticAMD", "HygonGenuine"};
 	g_autoptr(GMatchInfo) x86 =
-		match_whole("[a-z]{12}-(\\d{1,3})-([0-9a-f]{1,2})(?:-([0-9a-f]))?", text);
-	g_autoptr(GMatchInfo) word = match_whole("0x(?:0{8})?([0-9a-f]{8})", text);
+		MATCH("(?i)^[a-z]{12}-(\\d{1,3})-([0-9a-f]{1,2})(?:-([0-9a-f]))?$", text);
+	g_autoptr(GMatchInfo) word = MATCH("(?i)^0x(?:0{8})?([0-9a-f]{8})$", text);
 
 	*id = (struct cpu_id){0};
 	for (size_t i = 0; x86 && i < G_N_ELEMENTS(vendors); i++)
@@ -66,9 +58,9 @@ bool model_identify(const char *text, struct cpu_id *id)
 
 	/* The first pattern that fits decides. */
 	json_object_foreach (arch_resource("models/names"), signature, pattern) {
-		g_autoptr(GMatchInfo) match = match_whole(json_string_value(pattern), name);
+		g_autofree char *whole = g_strdup_printf("^(?:%s)$", json_string_value(pattern));
 
-		if (match)
+		if (g_regex_match_simple(whole, name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
 			return read_signature(signature, id);
 	}
 	return false;
