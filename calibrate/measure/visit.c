@@ -7,9 +7,6 @@
 #include <sched.h>
 
 enum {
-	REPEATS = 5,
-	/* A first reading ends after these, if they agree. */
-	REPEATS_AGREEING = 3,
 	/* For one sample. A window longer than a time slice is always disturbed on a busy core. */
 	ATTEMPTS_MAX = 3,
 	/* More than stray counts add up to in every repeat of a window. */
@@ -158,23 +155,24 @@ static void store_counts(const struct visit *visit, const struct job_group *grou
 	}
 }
 
-/* Further repeats would add little. A second reading, or a point on its own, gets them all. */
-static bool is_settled(const struct visit *visit, const struct job_group *group,
-                       const struct samples *samples)
+bool repeats_agree(struct range counts, uint64_t units)
 {
 	const double of_a_unit = 0.005, of_the_count = 0.01;
 
+	return counts.hi - counts.lo <= of_a_unit * (double)units + of_the_count * fabs(counts.lo);
+}
+
+/* A second reading, or a point on its own, gets all the repeats. */
+static bool is_settled(const struct visit *visit, const struct job_group *group,
+                       const struct samples *samples)
+{
 	if (samples->repeats != REPEATS_AGREEING || !group->count || group->jobs[0]->round ||
 	    visit->run->request->kernel)
 		return samples->repeats == REPEATS;
 	for (int w = 0; w < visit->point->window_count; w++)
-		for (int i = 0; i < group->count; i++) {
-			const struct range spread = spread_of(samples, w, i);
-
-			if (spread.hi - spread.lo > of_a_unit * (double)visit->point->windows[w] +
-			                                    of_the_count * fabs(spread.lo))
+		for (int i = 0; i < group->count; i++)
+			if (!repeats_agree(spread_of(samples, w, i), visit->point->windows[w]))
 				return false;
-		}
 	return true;
 }
 

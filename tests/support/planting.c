@@ -2,9 +2,10 @@
 
 #include "calibrate/judge/fit/matrix.h"
 #include "calibrate/judge/judge.h"
+#include "calibrate/measure/visit.h"
 #include "calibrate/report/wording.h"
 
-enum { REPEATS = 5, ROUNDS = 4, LENGTH_MOST = 64 };
+enum { ROUNDS = 4, LENGTH_MOST = 64 };
 
 /* What a miss of each level adds to a wait. */
 static const double latencies[] = {
@@ -319,6 +320,8 @@ static void bed_read(struct bed *bed, struct result_event *event, const struct c
 	uint64_t state = key_of(counter->seed, bed->keys[index], round), *random = &state;
 	double once;
 	const double each = rate_of(bed, counter, index, &once);
+	double counts[G_N_ELEMENTS(point->windows)][REPEATS], ns[G_N_ELEMENTS(counts)][REPEATS];
+	bool settled = !round;
 
 	for (int window = 0; window < point->window_count; window++) {
 		const uint64_t n = point->windows[window] * length;
@@ -331,19 +334,26 @@ static void bed_read(struct bed *bed, struct result_event *event, const struct c
 			  : 0;
 		const double burst =
 			draw(random) < counter->burst_share ? disturb(random, exact, n) - exact : 0;
-		double counts[REPEATS], ns[REPEATS];
+		struct range early = {INFINITY, -INFINITY};
 
 		for (int i = 0; i < REPEATS; i++) {
 			double count = burst;
 
 			for (uint32_t run = 0; run < runs; run++)
 				count += run_once(random, counter, exact, time);
-			counts[i] = spoil(random, counter, count, n);
-			ns[i] = floor(time * runs + 10 * draw(random));
+			counts[window][i] = spoil(random, counter, count, n);
+			ns[window][i] = floor(time * runs + 10 * draw(random));
+			if (i < REPEATS_AGREEING)
+				early = range_hull(early, range_exact(counts[window][i]));
 		}
-		readings_add(&event->readings,
-		             &(struct reading){index, REPEATS, round, n, counts, ns});
+		settled &= repeats_agree(early, n);
 	}
+	/* As few repeats as a live run would take. */
+	for (int window = 0; window < point->window_count; window++)
+		readings_add(&event->readings,
+		             &(struct reading){index, settled ? REPEATS_AGREEING : REPEATS, round,
+		                               point->windows[window] * length, counts[window],
+		                               ns[window]});
 }
 
 struct result_event *bed_plant(struct bed *bed, const char *name, const struct claim *claim,
