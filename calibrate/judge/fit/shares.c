@@ -58,6 +58,17 @@ static double weight_within(struct range extent)
 	return range_distance(extent, round(middle)) == 0 ? round(middle) : middle;
 }
 
+/* Whether a bent row, which would fit any weight, is all that agrees with the one other row. */
+static bool rests_on_one_row(struct matrix *matrix, enum quantity q)
+{
+	size_t sound = 0, bent = 0;
+
+	for (size_t i = 0; i < matrix->count; i++)
+		if (matrix_amounts(matrix, q)[i].lo > 0)
+			++*(matrix->rows[i]->bent ? &bent : &sound);
+	return bent && sound < POINTS_TO_CONVICT;
+}
+
 static bool has_room(struct matrix *matrix, const struct sum *firm, const struct range *room,
                      const struct tolerance *tolerance)
 {
@@ -97,7 +108,8 @@ bool shares_measure(struct matrix *matrix, const struct terms *terms, const stru
 
 			const struct range extent = measure(matrix, firm, room, q, tolerance);
 			const double sign = room[q].hi > 0 ? 1 : -1;
-			const double weight = sign * weight_within(extent);
+			const double weight =
+				rests_on_one_row(matrix, q) ? NAN : sign * weight_within(extent);
 			const struct range seen =
 				range_scale((struct range){MIN(extent.lo, extent.hi),
 			                                   MAX(extent.lo, extent.hi)},
