@@ -5,23 +5,30 @@
 /* A pass this short is run again before each window, to undo what the harness evicted. */
 enum { SHORT_PASS = 4096 };
 
+/* Only the page at each step is there. */
+static bool map_sparse(struct trial *trial, uint64_t size, struct why *why)
+{
+	const uint64_t places = walk_places(&trial->walk);
+
+	if (!region_map(&trial->memory, size, places * memory_page_size(false), false, why))
+		return false;
+	for (uint64_t place = 0; place < places; place++)
+		trial->memory.base[place * trial->walk.step] = 1;
+	return true;
+}
+
 bool walk_map(struct trial *trial, struct why *why)
 {
 	const struct walk *walk = &trial->walk;
+	/* The last place may need a whole line, and Valgrind's decoder reads a little past code. */
+	const uint64_t size =
+		round_up(walk->size, 256) + (models(trial->target, MODEL_WHOLE_ISA) ? 0 : 256);
 	const struct backing_wanted wanted = {
-		walk->cold_tlb       ? CONTENTS_SPARSE
-		: walk->on_zero_page ? CONTENTS_READ_FIRST
-				     : CONTENTS_WRITTEN,
-		/* The last place may need a whole line, and Valgrind's decoder reads past code. */
-		.size = round_up(walk->size, 256) +
-	                (models(trial->target, MODEL_WHOLE_ISA) ? 0 : 256),
-		.copied = walk->copied,
-		.step = walk->cold_tlb ? walk->step : 0,
-		.huge = walk->huge,
-		.verified = models(trial->target, MODEL_PHYSICAL),
-	};
+		walk->on_zero_page ? CONTENTS_READ_FIRST : CONTENTS_WRITTEN, size, walk->copied,
+		walk->huge, .verified = models(trial->target, MODEL_PHYSICAL)};
 
-	return region_obtain(&trial->memory, wanted, why);
+	return walk->cold_tlb ? map_sparse(trial, size, why)
+	                      : region_obtain(&trial->memory, wanted, why);
 }
 
 bool walk_write_functions(struct trial *trial, uint64_t blocks, struct why *why)
@@ -149,9 +156,7 @@ bool walk_arm(struct trial *trial, uint64_t units, struct why *why)
 	if (!walk->cold) {
 		if (walk_places(walk) <= SHORT_PASS)
 			walk_warm(trial);
-		if (walk->cold_tlb)
-			region_forget_translations(&trial->memory, walk->access == ACCESS_FETCH);
-		return true;
+		return !walk->cold_tlb || region_forget_translations(&trial->memory, why);
 	}
 	if (!models(trial->target, MODEL_FLUSH))
 		return evict(trial, why);

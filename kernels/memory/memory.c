@@ -206,29 +206,13 @@ static bool map_read_first(struct region *region, const struct backing_wanted *w
 	return region_verify(region, wanted->copied, why);
 }
 
-/* Before Linux 5.19, a private page that is made writable again faults at its next store. */
-static bool map_sparse(struct region *region, const struct backing_wanted *wanted, struct why *why)
-{
-	const uint64_t places = divide_up(wanted->size, wanted->step);
-
-	if (!region_map(region, wanted->size, places * memory_page_size(false), false, why))
-		return false;
-	if (mmap(region->base, region->size, PROT_READ | PROT_WRITE,
-	         MAP_SHARED | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0) == MAP_FAILED)
-		return because(why, "shared memory could not be mapped: %s", strerror(errno));
-	madvise(region->base, region->size, MADV_NOHUGEPAGE);
-	for (uint64_t place = 0; place < places; place++)
-		region->base[place * wanted->step] = 1;
-	return true;
-}
-
 /* Only that much is made writable again: each page of a change of protection takes time. */
 static bool reuse(struct region *region, const struct kept *last,
                   const struct backing_wanted *wanted)
 {
 	const size_t size = round_up(wanted->size, memory_page_size(wanted->huge));
 
-	if (!last->region.base || last->region.size < size || last->wanted.step != wanted->step ||
+	if (!last->region.base || last->region.size < size ||
 	    last->wanted.verified != wanted->verified ||
 	    least(last->wanted.copied, wanted->size) != wanted->copied ||
 	    mprotect(last->region.base, size, PROT_READ | PROT_WRITE) != 0)
@@ -243,7 +227,6 @@ bool region_obtain(struct region *region, struct backing_wanted wanted, struct w
 	static bool (*const map[])(struct region *, const struct backing_wanted *, struct why *) = {
 		[CONTENTS_WRITTEN] = map_written,
 		[CONTENTS_READ_FIRST] = map_read_first,
-		[CONTENTS_SPARSE] = map_sparse,
 	};
 	struct kept *last = &kept[wanted.contents][wanted.huge];
 	/* On a processor, all that would cost a huge page or many faults. */
@@ -263,10 +246,24 @@ bool region_obtain(struct region *region, struct backing_wanted wanted, struct w
 	return true;
 }
 
-void region_forget_translations(const struct region *region, bool code)
+/* At the same offset in a huge page, whole page tables move, and not each of their entries. */
+bool region_forget_translations(const struct region *region, struct why *why)
 {
-	mprotect(region->base, region->size, PROT_NONE);
-	mprotect(region->base, region->size, PROT_READ | (code ? PROT_EXEC : PROT_WRITE));
+	const size_t size = region->size, huge = memory_page_size(true);
+	const int flags = MREMAP_MAYMOVE | MREMAP_FIXED;
+	uint8_t *room = mmap(NULL, size + huge, PROT_NONE,
+	                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (room == MAP_FAILED)
+		return because(why, "there is no room to move its pages to: %s", strerror(errno));
+
+	uint8_t *away = room + ((uintptr_t)region->base - (uintptr_t)room) % huge;
+	const bool moved = (mremap(region->base, size, size, flags, away) == away &&
+	                    mremap(away, size, size, flags, region->base) == region->base) ||
+	                   because(why, "its pages could not be moved: %s", strerror(errno));
+
+	munmap(room, size + huge);
+	return moved;
 }
 
 bool region_make_executable(const struct region *region, struct why *why)

@@ -15,13 +15,12 @@ struct region {
 enum contents {
 	CONTENTS_WRITTEN,    /* memory of its own, which may hold anything */
 	CONTENTS_READ_FIRST, /* the zero page, but for the bytes at its start that were copied */
-	CONTENTS_SPARSE,     /* shared memory, of which only a page at each step is there */
 	CONTENTS_KINDS,
 };
 
 struct backing_wanted {
 	enum contents contents;
-	uint64_t size, copied, step;
+	uint64_t size, copied;
 	bool huge;
 	bool verified; /* it matters which pages they are, and so they are checked */
 };
@@ -43,8 +42,8 @@ bool region_verify(const struct region *, size_t written, struct why *);
 
 /* Memory that is ready for use. A large region is that of an earlier trial, if that will do. */
 bool region_obtain(struct region *, struct backing_wanted, struct why *);
-/* Empties every TLB of its pages, as Linux must when their protection is taken away. */
-void region_forget_translations(const struct region *, bool code);
+/* Empties every TLB of its pages, as Linux must when they are moved away and back. */
+bool region_forget_translations(const struct region *, struct why *);
 /* Turns data into code. */
 bool region_make_executable(const struct region *, struct why *);
 void region_unmap(struct region *);
