@@ -236,33 +236,37 @@ void judge_event(const struct result *result, struct result_event *event)
 
 struct docket {
 	const struct result *result;
-	int next;
+	struct result_event *const *events;
+	int count, next;
 };
 
 static void *judge_some(void *data)
 {
 	struct docket *docket = data;
 
-	for (guint i;
-	     (i = (guint)g_atomic_int_add(&docket->next, 1)) < docket->result->events->len;)
-		judge_event(docket->result, docket->result->events->pdata[i]);
+	for (int i; (i = g_atomic_int_add(&docket->next, 1)) < docket->count;)
+		judge_event(docket->result, docket->events[i]);
 	return NULL;
+}
+
+void judge_events(const struct result *result, struct result_event *const *events, guint count)
+{
+	enum { EVENTS_A_THREAD = 16 };
+	const guint helpers = MIN(g_get_num_processors() - 1, count / EVENTS_A_THREAD);
+	g_autofree GThread **threads = g_new0(GThread *, helpers + 1);
+	struct docket docket = {result, events, (int)count, 0};
+
+	/* If there is no thread to be had, this one does it all. */
+	for (guint i = 0; i < helpers; i++)
+		threads[i] = g_thread_try_new("judge", judge_some, &docket, NULL);
+	judge_some(&docket);
+	for (guint i = 0; i < helpers; i++)
+		if (threads[i])
+			g_thread_join(threads[i]);
 }
 
 void judge_result(struct result *result)
 {
-	enum { EVENTS_A_THREAD = 32 };
-	const guint count =
-		MIN(g_get_num_processors(), result->events->len / EVENTS_A_THREAD + 1) - 1;
-	g_autofree GThread **threads = g_new0(GThread *, count + 1);
-	struct docket docket = {result, 0};
-
 	doubt_points(result);
-	/* If there is no thread to be had, this one does it all. */
-	for (guint i = 0; i < count; i++)
-		threads[i] = g_thread_try_new("judge", judge_some, &docket, NULL);
-	judge_some(&docket);
-	for (guint i = 0; i < count; i++)
-		if (threads[i])
-			g_thread_join(threads[i]);
+	judge_events(result, (struct result_event **)result->events->pdata, result->events->len);
 }

@@ -5,5 +5,7 @@
 
 /* Marks the points that time doubts, and judges every event afresh. */
 void judge_result(struct result *);
+/* Judges these events again, on several processors. */
+void judge_events(const struct result *, struct result_event *const *, guint count);
 /* Judges one event again. All arrays of its judgement exist afterwards, whatever the verdict. */
 void judge_event(const struct result *, struct result_event *);

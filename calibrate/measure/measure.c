@@ -12,8 +12,6 @@
 #include "events/base/interrupt.h"
 #include "events/perf/perf.h"
 
-#include <sched.h>
-
 enum {
 	ROUNDS_MAX = 4,
 	/* Each batch prepares the points anew; a smaller one loses less when the run is killed. */
@@ -21,9 +19,28 @@ enum {
 	BATCH_EVENTS = 240, /* Linux lets a user map 129 counters' pages for each processor */
 };
 
+/* The judge's threads, the simulator and gnuplot inherit the affinity, and may use every processor.
+ */
+static void unpin(const struct run *run)
+{
+	sched_setaffinity(0, sizeof run->allowed, &run->allowed);
+}
+
 static bool read_batch(struct run *run, struct site *site, struct batch batch, GError **error)
 {
-	return (site->core ? processor_read : simulator_read)(run, site, batch, error);
+	const bool ok = (site->core ? processor_read : simulator_read)(run, site, batch, error);
+
+	unpin(run);
+	return ok;
+}
+
+static void judge_batch(const struct run *run, struct batch batch)
+{
+	g_autofree struct result_event **events = g_new(struct result_event *, batch.count);
+
+	for (guint j = 0; j < batch.count; j++)
+		events[j] = batch.jobs[j]->record;
+	judge_events(run->result, events, batch.count);
 }
 
 static bool want_retakes(const struct site *site, struct job *job)
@@ -67,8 +84,7 @@ static bool settle(struct run *run, struct site *site, struct batch batch, GErro
 		memory_release();
 		if (!read_batch(run, site, again, error))
 			return false;
-		for (guint j = 0; j < again.count; j++)
-			judge_event(run->result, again.jobs[j]->record);
+		judge_batch(run, again);
 	}
 	return true;
 }
@@ -98,11 +114,12 @@ static bool read_batches(struct run *run, struct site *site, GError **error)
 		if (!read_batch(run, site, batch, error) ||
 		    (site->core && !recheck_silent(run, site, batch, error)))
 			return false;
+		unpin(run);
 		/* The first batch has timed the points, and so decides which are doubted. */
 		if (!done)
 			judge_result(run->result);
-		for (guint j = 0; done && j < batch.count; j++)
-			judge_event(run->result, batch.jobs[j]->record);
+		else
+			judge_batch(run, batch);
 		if (!settle(run, site, batch, error))
 			return false;
 	}
@@ -195,20 +212,18 @@ static bool conclude(struct run *run, GError *trouble, GError **error)
 static bool run_through(struct run *run, GError **error)
 {
 	GError *trouble = NULL;
-	cpu_set_t allowed = {0};
 
-	/* Children inherit the affinity, and the simulator and gnuplot may use every processor. */
-	sched_getaffinity(0, sizeof allowed, &allowed);
+	sched_getaffinity(0, sizeof run->allowed, &run->allowed);
 	interrupt_catch();
 
 	bool planned = run_plan(run, error);
 
-	sched_setaffinity(0, sizeof allowed, &allowed);
+	unpin(run);
 	if (!planned || !result_prepare_folder(run->request->out, error))
 		return false;
 	for (guint s = 0; s < run->sites->len && !trouble && !interrupted(); s++) {
 		read_site(run, run->sites->pdata[s], &trouble);
-		sched_setaffinity(0, sizeof allowed, &allowed);
+		unpin(run);
 	}
 	return conclude(run, trouble, error);
 }

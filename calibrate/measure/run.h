@@ -5,6 +5,8 @@
 #include "calibrate/measure/request.h"
 #include "calibrate/measure/selection.h"
 
+#include <sched.h>
+
 /* Where points run: one core type of the processor, or the simulator. */
 struct site {
 	const struct core_type *core; /* NULL for the simulator */
@@ -41,6 +43,7 @@ struct run {
 	const struct selection *selection;
 	const struct measure_request *request;
 	struct result *result;
+	cpu_set_t allowed; /* the processors that it was started with */
 	GPtrArray *jobs, *sites;
 	GPtrArray *own_events; /* struct event: those that the selection does not own */
 };
