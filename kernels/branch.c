@@ -124,7 +124,9 @@ static bool branch_expect(struct point *point, const struct target *target, stru
 	struct range *expected = point->expected;
 	(void)why;
 
-	expect_windows(point, kind == RANDOM ? 8192 / count : 2048);
+	expect_windows(point, kind == RANDOM            ? 8192 / count
+	                      : kind == INDIRECT_RANDOM ? 2048 / count
+	                                                : 2048);
 	expect_loop(point, 0);
 	for (int copy = 0; copy < count; copy++)
 		expect_copy(point, kind);

@@ -67,7 +67,7 @@ static bool wrong_path_expect(struct point *point, const struct target *target, 
 	(void)why;
 
 	params_complete(&point->params[SIZE], &(uint64_t){0}, cache);
-	expect_windows(point, 2048);
+	expect_windows(point, 1024);
 	expect_loop(point, 7 + DELAY + 2 + 1);
 	expect_random_pick(point);
 	expect(point, Q_INT_MULTIPLIES, 2 + DELAY);

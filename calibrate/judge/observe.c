@@ -247,7 +247,7 @@ static uint32_t lengthening(const struct inquiry *inquiry, const struct row *row
 	uint32_t factor = 1;
 
 	while (!row->total && factor * row->length < LENGTHEN_MOST && factor < excess * excess)
-		factor *= 4;
+		factor *= 2;
 	return factor;
 }
 

@@ -3,6 +3,7 @@
 #include "calibrate/measure/progress.h"
 #include "events/base/interrupt.h"
 #include "events/guard.h"
+#include "kernels/memory/arithmetic.h"
 
 #include <sched.h>
 
@@ -185,8 +186,8 @@ static enum attempt read_group(const struct visit *visit, struct trial *trial,
 	                                  group->count ? group->jobs[0]->length[visit->index] : 1};
 
 	/* This one is dropped. It brings back the lines that changing groups has evicted. */
-	enum attempt outcome = take_sample(visit, trial, group->counters, point->windows[0],
-	                                   &samples.at[0][0], why);
+	enum attempt outcome = take_sample(visit, trial, group->counters,
+	                                   divide_up(point->windows[0], 4), &samples.at[0][0], why);
 
 	/* The windows take turns, so that a drift or a burst does not pass for a slope. */
 	for (; outcome == TAKEN && !is_settled(visit, group, &samples); samples.repeats++)

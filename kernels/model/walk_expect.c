@@ -239,12 +239,17 @@ static uint64_t default_units(const struct walk *walk, const struct target *targ
 {
 	const uint64_t places = walk_places(walk);
 	const uint64_t line = cache_line(cache_at(LEVEL_LLC, walk, &target->geometry));
-	const uint64_t enough = SHORT_WINDOW * most(1, line / walk->step);
+	/* Where most units wait for L3 or memory, half as many give as long a window. */
+	const bool slow = models(target, MODEL_PREFETCH) && walk->order != ORDER_ASCENDING &&
+	                  !walk->cold &&
+	                  cache_miss_ratio(walk, &target->geometry.l2, target).lo > 0;
+	const uint64_t enough =
+		(slow ? SHORT_WINDOW / 2 : SHORT_WINDOW) * most(1, line / walk->step);
 
 	if (walk->cold_tlb)
 		return most(1, places * 3 / 16);
 	if (walk->order == ORDER_RANDOM)
-		return models(target, MODEL_PREFETCH) ? 2 * SHORT_WINDOW : RANDOM_WINDOW;
+		return models(target, MODEL_PREFETCH) ? SHORT_WINDOW : RANDOM_WINDOW;
 	/* Within one pass from a cold start, every line misses; the rest is for loads that run
 	 * ahead. */
 	if (walk->cold && places >= enough / 4 &&
