@@ -231,6 +231,22 @@ static void find_solves_for_four_events_and_exports_them(void **state)
 	              0);
 }
 
+static void find_offers_no_sum_that_only_adds_unwanted_counts(void **state)
+{
+	(void)state;
+	skip_without_x86_tables();
+	shell(ON "skylake --json --no-plots -e L1-icache-load-misses,L1D:REPLACEMENT,"
+	         "L1-icache-load-misses+L1D:REPLACEMENT >sum.json");
+
+	json_t *found = shell("calibrate find l1i_miss sum.json --json")->json;
+
+	assert_int_equal(json_array_size(found), 1);
+	assert_string_equal(json_text(json_array_get(found, 0), "name"), "L1-icache-load-misses");
+	/* Where both parts are wanted, it is the answer. */
+	found = shell("calibrate find l1i_miss,l1d_load_miss,l1d_store_miss sum.json --json")->json;
+	assert_contains(json_text(json_array_get(found, 0), "name"), "+");
+}
+
 static void perf_takes_what_find_prints(void **state)
 {
 	(void)state;
@@ -259,6 +275,7 @@ int main(void)
 		cmocka_unit_test(a_group_is_read_as_people_save_it),
 		cmocka_unit_test(likwids_own_groups_are_read),
 		cmocka_unit_test(find_solves_for_four_events_and_exports_them),
+		cmocka_unit_test(find_offers_no_sum_that_only_adds_unwanted_counts),
 		cmocka_unit_test(perf_takes_what_find_prints),
 	};
 

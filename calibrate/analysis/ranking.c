@@ -2,7 +2,7 @@
 
 #include "calibrate/analysis/formula.h"
 #include "calibrate/analysis/promise.h"
-#include "events/base/text.h"
+#include "events/base/lines.h"
 
 enum {
 	SUMS_FROM = 8, /* sums are built on so many of each source's best single events */
@@ -195,6 +195,45 @@ static int best_first(const void *left, const void *right)
 	               ?: ORDER(round(a->flaw * 100), round(b->flaw * 100)) ?: ORDER(a->count, b->count);
 }
 
+/* A hyphen between lower-case letters is part of one of perf's names. */
+static bool is_sum(const struct result_event *event)
+{
+	return MATCHES("\\+|-(?![a-z])|-\\w+::", event->name);
+}
+
+/* Whether it counts all that the other does, and no more of what is wanted. */
+static bool only_adds_to(const struct candidate *sum, const struct candidate *other,
+                         const struct goal *goal)
+{
+	for_each_quantity (q) {
+		const double own = fit_weight(&sum->fit, q).value / sum->multiple,
+			     theirs = fit_weight(&other->fit, q).value / other->multiple;
+
+		if (goal->wanted[q] ? (own - theirs) / goal->wanted[q] > NEGLIGIBLE
+		                    : theirs && !own)
+			return false;
+	}
+	return true;
+}
+
+/* A sum may also come as one event, as a stand-in does. */
+static void drop_needless_sums(GArray *ranked, const struct goal *goal)
+{
+	for (guint i = ranked->len; i-- > 0;) {
+		const struct candidate *sum = &g_array_index(ranked, struct candidate, i);
+		bool needless = false;
+
+		if (sum->count == 1 && !is_sum(sum->events[0]))
+			continue;
+		for (const struct candidate *better = sum - i; better < sum && !needless; better++)
+			needless = go_together(better->events[0], sum->events[0]) &&
+			           better->flaw < sum->flaw - NEGLIGIBLE &&
+			           only_adds_to(sum, better, goal);
+		if (needless)
+			g_array_remove_index(ranked, i);
+	}
+}
+
 static bool is_known(const GArray *sums, const struct candidate *sum)
 {
 	for_each_element (const struct candidate, known, sums) {
@@ -285,6 +324,7 @@ GArray *candidates_rank(const struct result *result, const struct range wanted[Q
 	for_each_element (const struct blend, single, singles)
 		g_array_append_val(ranked, single->candidate);
 	g_array_sort(ranked, best_first);
+	drop_needless_sums(ranked, &goal);
 	return ranked;
 }
 
@@ -293,12 +333,9 @@ char *candidate_name(const struct candidate *candidate)
 	GString *text = g_string_new(NULL);
 
 	for (int i = 0; i < candidate->count; i++) {
-		const char *name = candidate->events[i]->name;
-		/* A hyphen between lower-case letters is part of one of perf's names. */
-		const bool is_sum =
-			g_regex_match_simple("\\+|-(?![a-z])|-\\w+::", name, G_REGEX_RAW, 0);
-		g_autofree char *term =
-			g_strdup_printf(is_sum && candidate->weights[i] != 1 ? "(%s)" : "%s", name);
+		const struct result_event *event = candidate->events[i];
+		g_autofree char *term = g_strdup_printf(
+			is_sum(event) && candidate->weights[i] != 1 ? "(%s)" : "%s", event->name);
 
 		sum_text_append(text, candidate->weights[i], term);
 	}
