@@ -13,6 +13,10 @@
 	"PMC2 FP_ARITH_INST_RETIRED_256B_PACKED_DOUBLE\nPMC3 L1D_REPLACEMENT\n\nMETRICS\n"
 #define FLOPS "DP [MFLOP/s] 1.0E-06*(PMC0+PMC1*2+PMC2*4)/time\n"
 
+#define TIMES                                                                                      \
+	"Runtime (RDTSC) [s] time\nRuntime unhalted [s] FIXC1*inverseClock\nClock [MHz] "          \
+	"1.0E-06*FIXC1/time\n"
+
 /* The verdicts, with spaces between. */
 static const char *verdicts(const struct outcome *run)
 {
@@ -123,6 +127,23 @@ static void readings_acquit_and_convict(void **state)
 	                    "deviates as-documented deviates");
 	scratch_write("more.txt", FP_EVENTS "CPI FIXC1/FIXC0\nHappiness PMC0\n");
 	assert_status(shell(ON "skylake metric more.txt"), 3);
+}
+
+static void times_and_clocks_do_not_decide_the_status(void **state)
+{
+	(void)state;
+	skip_without_x86_tables();
+	scratch_write("timed.txt", FP_EVENTS TIMES "CPI FIXC1/FIXC0\n");
+
+	const struct outcome *run = shell(ON "skylake metric timed.txt");
+
+	assert_status(run, 0);
+	assert_contains(run->out, "Metrics: 1 as-documented, 3 only time");
+	/* One that has a count in it too is still open, and times alone acquit nothing. */
+	scratch_write("timed.txt", FP_EVENTS "CPI FIXC1/FIXC0\nHaste FIXC0*inverseClock/time\n");
+	assert_status(shell(ON "skylake metric timed.txt"), 3);
+	scratch_write("timed.txt", FP_EVENTS TIMES);
+	assert_status(shell(ON "skylake metric timed.txt"), 3);
 }
 
 static void json_of_perf_and_intel_is_read(void **state)
@@ -270,6 +291,7 @@ int main(void)
 		cmocka_unit_test(a_weight_changes_no_verdict),
 		cmocka_unit_test(claims_convict_and_never_acquit),
 		cmocka_unit_test(readings_acquit_and_convict),
+		cmocka_unit_test(times_and_clocks_do_not_decide_the_status),
 		cmocka_unit_test(json_of_perf_and_intel_is_read),
 		cmocka_unit_test(a_metric_keeps_to_its_core_type),
 		cmocka_unit_test(a_group_is_read_as_people_save_it),

@@ -36,8 +36,8 @@ const struct command commands[] = {
 	{"metric", command_metric, "NAME|FILE...",
 	 "check a likwid, perf or vendor's metric",
 	 " arch events-file cpu counters out verbose ", false,
-	 "0 every metric counts what it promises; 1 one does not; 3 one is untestable, not measured or "
-	 "not decided"},
+	 "0 every metric but mere times and clock rates counts what it promises; 1 one does not; 3 one "
+	 "is untestable, not measured or not decided"},
 	{"diff", command_diff, "FILE FILE...",
 	 "compare the same events across runs",
 	 " event out no-plots exit-code ", false,

@@ -189,7 +189,15 @@ struct expansion {
 	const struct definition *definition;
 	int *references;
 	GError **error;
+	GPtrArray *names; /* gets those that are met; or NULL */
 };
+
+static struct formula meet(const struct expansion *in, const char *name, double weight)
+{
+	if (in->names)
+		texts_add(in->names, "%s", name);
+	return formula_of(name, weight);
+}
 
 static struct formula expand_name(const char *name, void *data)
 {
@@ -204,22 +212,23 @@ static struct formula expand_name(const char *name, void *data)
 	if (other && other != own) {
 		/* This also ends a circle. */
 		if (++*in->references < REFERENCES_MAX && !*in->error)
-			formula_parse(other->text, expand_name,
-			              &(struct expansion){other, in->references, in->error},
-			              &formula, NULL);
+			formula_parse(
+				other->text, expand_name,
+				&(struct expansion){other, in->references, in->error, in->names},
+				&formula, NULL);
 		return formula;
 	}
 	if (MATCHES("(?i)^(time|duration_time|durationtimeinseconds)$", alias ?: name))
-		return formula_of(METRIC_TIME, 1);
+		return meet(in, METRIC_TIME, 1);
 	if (MATCHES("(?i)^durationtimeinmilliseconds$", alias ?: name))
-		return formula_of(METRIC_TIME, 1000);
+		return meet(in, METRIC_TIME, 1000);
 	if (!own->metrics && !alias && !*in->error)
 		(void)failure(in->error, "it uses %s, which is no counter of the EVENTSET", name);
 
 	/* In a metric, perf writes @ for the slashes of an event. */
 	g_autofree char *event = g_strdelimit(g_strdup(alias ?: name), "@", '/');
 
-	return formula_of(event, 1);
+	return meet(in, event, 1);
 }
 
 bool definition_formula(const struct definition *definition, struct formula *formula,
@@ -228,9 +237,23 @@ bool definition_formula(const struct definition *definition, struct formula *for
 	g_autoptr(GError) unknown = NULL;
 
 	if (!formula_parse(definition->text, expand_name,
-	                   &(struct expansion){definition, &(int){0}, &unknown}, formula, error))
+	                   &(struct expansion){definition, &(int){0}, &unknown, NULL}, formula,
+	                   error))
 		return false;
 	return !unknown || failure(error, "%s", unknown->message);
+}
+
+GPtrArray *definition_names(const struct definition *definition)
+{
+	g_autoptr(GError) unknown = NULL;
+	GPtrArray *names = texts_new();
+	struct formula formula;
+
+	if (!formula_parse(definition->text, expand_name,
+	                   &(struct expansion){definition, &(int){0}, &unknown, names}, &formula,
+	                   NULL))
+		g_ptr_array_set_size(names, 0);
+	return names;
 }
 
 /* A profile, and likwid's folders for it; the first is where a group is sought. */

@@ -22,6 +22,8 @@ GPtrArray *definitions_new(void);
 bool definitions_read(GPtrArray *, const char *path, GError **);
 /* Its formula over events' names and METRIC_TIME, with other metrics put in. */
 bool definition_formula(const struct definition *, struct formula *, GError **);
+/* Those names, whatever the formula's shape; none if it cannot be read. */
+GPtrArray *definition_names(const struct definition *);
 
 /* The file of likwid's group of that name for a profile. Free with g_free(). */
 char *likwid_group_path(const char *group, const char *arch, GError **);

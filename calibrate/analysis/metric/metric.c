@@ -1,6 +1,7 @@
 #include "calibrate/analysis/metric/metric.h"
 
 #include "calibrate/analysis/promise.h"
+#include "events/base/lines.h"
 #include "events/base/terminal.h"
 #include "events/names/lookup.h"
 #include "events/profile/resource.h"
@@ -184,6 +185,25 @@ static void examine(struct metric *metric, const struct promise *promise,
 		add_part(metric, &formula.below, 1, promise->per, selection);
 }
 
+/* By name, since likwid's inverseClock and several of its clocks are no events of a profile. */
+static bool is_time_or_clock(const char *name)
+{
+	return MATCHES("(?i)^(" METRIC_TIME
+	               "|inverseClock|(cpu[-_]|ref-)?cycles|\\w+_CLOCK(TICKS)?|"
+	               "CPU_(CLK|CLOCKS)_UNHALTED([._](CORE|THREAD|REF)(_P|_TSC)?)?)$",
+	               name);
+}
+
+static bool is_only_time(const struct definition *definition)
+{
+	g_autoptr(GPtrArray) names = definition_names(definition);
+
+	for_each_pointer (const char, name, names)
+		if (!is_time_or_clock(name))
+			return false;
+	return names->len;
+}
+
 static bool claims_agree(const struct metric *metric)
 {
 	return metric->parts[0].claims_agree &&
@@ -198,7 +218,10 @@ static struct metric *metric_new(const struct definition *definition,
 	struct promise promise;
 
 	if (!promise_of(definition->name, definition->unit, &promise)) {
-		find(metric, METRIC_UNTESTABLE, "Its name promises nothing that the kernels know.");
+		metric->only_time = is_only_time(definition);
+		find(metric, METRIC_UNTESTABLE,
+		     metric->only_time ? "It is only a time or a clock's rate."
+		                       : "Its name promises nothing that the kernels know.");
 		return metric;
 	}
 	metric->promise =
@@ -312,7 +335,8 @@ bool metrics_judge(struct metrics *metrics, const GPtrArray *definitions,
 	for_each_pointer (struct metric, metric, metrics->all) {
 		if (metrics->result)
 			conclude(metric, metrics->result);
-		metrics->counts[metric->verdict]++;
+		metrics->only_time += metric->only_time;
+		metrics->counts[metric->verdict] += !metric->only_time;
 	}
 	return !*error;
 }
@@ -327,6 +351,9 @@ enum status metrics_status(const struct metrics *metrics)
 {
 	if (metrics->counts[METRIC_DEVIATES])
 		return STATUS_DEVIATES;
-	return metrics->counts[METRIC_AS_DOCUMENTED] < metrics->all->len ? STATUS_UNDECIDED
-	                                                                 : STATUS_OK;
+
+	const guint good = metrics->counts[METRIC_AS_DOCUMENTED];
+
+	return good && good + metrics->only_time == metrics->all->len ? STATUS_OK
+	                                                              : STATUS_UNDECIDED;
 }

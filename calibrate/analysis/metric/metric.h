@@ -26,6 +26,7 @@ struct metric {
 	const struct definition *definition;
 	enum metric_verdict verdict;
 	bool by_claims; /* it deviates by the claims alone */
+	bool only_time; /* it is untestable, but counts nothing, so it does not decide the status */
 	char *promise, *summary;
 	struct metric_part parts[2];
 	int part_count;
@@ -34,9 +35,10 @@ struct metric {
 struct metrics {
 	const char *arch;
 	GPtrArray *all;                    /* struct metric */
-	guint counts[METRIC_DEVIATES + 1]; /* by verdict */
-	struct result *result;             /* NULL if nothing could be measured */
-	struct refusal refusal;            /* the first, of a sum that cannot be counted here */
+	guint counts[METRIC_DEVIATES + 1]; /* by verdict, but for those of time */
+	guint only_time;
+	struct result *result;  /* NULL if nothing could be measured */
+	struct refusal refusal; /* the first, of a sum that cannot be counted here */
 };
 
 /* Judges them for the selection's processor, and measures what it can. Clear them either way. */

@@ -13,11 +13,11 @@ static json_t *metric_to_json(const struct metric *metric, const char *result)
 			                         p ? "denominator" : "numerator", "event",
 			                         event->name, "claim", claim_to_json(event->claim),
 			                         "claims_agree", metric->parts[p].claims_agree));
-	return json_pack("{ss ss ss sb ss? so so so*}", "name", metric->definition->name, "file",
+	return json_pack("{ss ss ss sb sb ss? so so so*}", "name", metric->definition->name, "file",
 	                 metric->definition->path, "verdict", metric_verdict_name(metric->verdict),
-	                 "by_claims", metric->by_claims, "promise", metric->promise, "summary",
-	                 text_to_json(metric->summary), "parts", parts, "result",
-	                 text_to_json(result));
+	                 "by_claims", metric->by_claims, "only_time", metric->only_time, "promise",
+	                 metric->promise, "summary", text_to_json(metric->summary), "parts", parts,
+	                 "result", text_to_json(result));
 }
 
 /* Those of one file, from the given index on. Returns the next index. */
@@ -26,7 +26,7 @@ static guint print_file(const GPtrArray *metrics, guint next, const char *arch, 
 	enum { NAMES_TOLD = 12 };
 	const char *path = ((struct metric *)metrics->pdata[next])->definition->path;
 	struct table *table = table_of(2, {.most = 34}, {.least = 13}, {.wrapped = true});
-	g_autoptr(GString) unknown = g_string_new(NULL);
+	g_autoptr(GString) unknown = g_string_new(NULL), times = g_string_new(NULL);
 	int unknown_count = 0;
 
 	print("%s, for %s:\n", path, arch);
@@ -38,6 +38,8 @@ static guint print_file(const GPtrArray *metrics, guint next, const char *arch, 
 		if (metric->promise)
 			table_add(table, metric->definition->name,
 			          metric_verdict_name(metric->verdict), metric->summary);
+		else if (metric->only_time)
+			list_append(times, ", ", "%s", metric->definition->name);
 		else if (unknown_count++ < NAMES_TOLD || verbose)
 			list_append(unknown, ", ", "%s", metric->definition->name);
 	}
@@ -50,6 +52,9 @@ static guint print_file(const GPtrArray *metrics, guint next, const char *arch, 
 			2,
 			"Untestable, since the kernels know nothing that their names promise: %s.",
 			unknown->str);
+	if (times->len)
+		print_indented(2, "Not checked, as they are only times or clock rates: %s.",
+		               times->str);
 	print("\n");
 	return next;
 }
@@ -75,6 +80,8 @@ void metrics_print(const struct metrics *metrics, bool json, bool verbose)
 		if (metrics->counts[verdict])
 			list_append(tally, ", ", "%u %s", metrics->counts[verdict],
 			            metric_verdict_name(verdict));
+	if (metrics->only_time)
+		list_append(tally, ", ", "%u only time", metrics->only_time);
 	print("Metrics: %s\n", tally->str);
 	if (result)
 		print("Evidence: calibrate report %s\n", result);
