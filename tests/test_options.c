@@ -70,9 +70,24 @@ static void the_lists_have_every_parameter_and_point(void **state)
 	assert_contains(shell("calibrate list points --arch nehalem")->out, "chase size=128K");
 }
 
+static void report_takes_none_in_any_case_as_a_run_does(void **state)
+{
+	(void)state;
+	scratch_write(
+		"stored.json",
+		"{\"format\": 1, \"events\": [{\"name\": \"a\", \"claim\": {\"loads\": 1}}]}");
+
+	const struct outcome *run =
+		shell("calibrate report --json --no-plots --claim None stored.json");
+
+	assert_string_equal(run->err, "");
+	assert_true(json_is_null(json_object_get(json_event(run->json, "a"), "claim")));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(report_takes_none_in_any_case_as_a_run_does),
 		cmocka_unit_test(mistakes_get_one_line_and_status_2),
 		cmocka_unit_test(help_shows_what_a_command_takes),
 		cmocka_unit_test(the_lists_have_every_parameter_and_point),

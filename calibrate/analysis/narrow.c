@@ -137,7 +137,7 @@ bool results_narrow(GPtrArray *results, const struct narrowing *wanted, GError *
 
 	if (chosen && !choose_all(results, wanted->events, chosen, error))
 		return false;
-	if (wanted->claim && !g_str_equal(wanted->claim, "none")) {
+	if (wanted->claim && g_ascii_strcasecmp(wanted->claim, "none") != 0) {
 		claim = claim_parse(wanted->claim, error);
 		if (!claim)
 			return false;
