@@ -1,7 +1,7 @@
 #include "calibrate/report/again.h"
 
+#include "calibrate/report/describe.h"
 #include "calibrate/report/phrases.h"
-#include "events/base/terminal.h"
 #include "kernels/list.h"
 
 static void append_word(GString *command, const char *option, const char *text)
@@ -17,7 +17,7 @@ char *again_command(const struct result *result, const struct result_event *even
 		return NULL;
 
 	const struct observation *seen = judgement_evidence(&event->judgement, 0);
-	const struct result_point *point = result->points->pdata[seen->point];
+	const struct result_point *point = point_of(result, seen);
 	const char *arch = result->arch;
 	g_autofree char *label = result_point_label(point);
 	g_auto(GStrv) words = g_strsplit(label, " ", 0);

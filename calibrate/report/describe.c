@@ -1,7 +1,6 @@
 #include "calibrate/report/describe.h"
 
 #include "calibrate/host/hypervisor.h"
-#include "events/base/json_value.h"
 
 uint64_t l2_size(const struct geometry *geometry, bool simulated)
 {
@@ -10,8 +9,8 @@ uint64_t l2_size(const struct geometry *geometry, bool simulated)
 
 char *machine_describe(const struct result *result)
 {
-	const char *cpu = json_string_value(json_object_get(result->machine, "cpu"));
-	const char *hypervisor = json_string_value(json_object_get(result->machine, "hypervisor"));
+	const char *cpu = member_text(result->machine, "cpu");
+	const char *hypervisor = member_text(result->machine, "hypervisor");
 	const char *place = json_is_true(json_object_get(result->machine, "virtual"))
 	                            ? "in a virtual machine on "
 	                            : "on ";
@@ -108,11 +107,8 @@ char *verdicts_tally(const struct result *result)
 	guint counts[2][G_N_ELEMENTS(ranked)] = {0};
 	GString *text = g_string_new(NULL);
 
-	for (guint i = 0; i < result->events->len; i++) {
-		const struct result_event *event = result->events->pdata[i];
-
+	for_each_pointer (const struct result_event, event, result->events)
 		counts[event_is_simulated(result, event)][verdict_rank(event->judgement.verdict)]++;
-	}
 	for (int simulated = 0; simulated < 2; simulated++) {
 		const char *before = !simulated  ? ""
 		                     : text->len ? "; simulated, not the chip's: "
@@ -144,11 +140,20 @@ GPtrArray *events_by_rank(const struct result *result)
 	return events;
 }
 
+struct range fit_at(const struct fit *fit, const struct result_point *point)
+{
+	struct range sum = {0};
+
+	for_each_weight (weight, fit)
+		sum = range_add(sum, range_scale(point->expected[weight->quantity], weight->value));
+	return sum;
+}
+
 char *fit_formula(const struct fit *fit)
 {
 	GString *text = g_string_new(NULL);
 
-	for (const struct weight *w = fit->weights; w < fit->weights + fit->count; w++) {
+	for_each_weight (w, fit) {
 		struct number_text size = number_format(fabs(w->value));
 
 		if (text->len || w->value < 0)

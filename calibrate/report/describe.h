@@ -2,6 +2,7 @@
 #pragma once
 
 #include "calibrate/result/result.h"
+#include "events/base/json_value.h"
 #include "events/base/terminal.h"
 
 enum { FEW_EVENTS = 3 }; /* up to so many, each is shown in full */
@@ -39,17 +40,32 @@ GPtrArray *events_by_rank(const struct result *);
 /* "l1i_miss + 3×l1i_extra_fetch - loads"; empty if nothing fits. Free with g_free(). */
 char *fit_formula(const struct fit *);
 
+/* What those weights make of a point, for each unit. */
+struct range fit_at(const struct fit *, const struct result_point *);
+
 /* 0 for a simulator that has a first and a last level, and none between. */
 uint64_t l2_size(const struct geometry *, bool simulated);
 
-static inline guint observation_count(const struct result_event *event)
+#define for_each_observation(seen, event)                                                          \
+	for_each_element (const struct observation, seen, (event)->judgement.observations)
+#define for_each_weight(item, fit)                                                                 \
+	for (const struct weight *item = (fit)->weights; item < (fit)->weights + (fit)->count;     \
+	     item++)
+
+static inline const struct result_point *point_of(const struct result *result,
+                                                  const struct observation *seen)
 {
-	return event->judgement.observations ? event->judgement.observations->len : 0;
+	return result->points->pdata[seen->point];
 }
 
-static inline const struct observation *observation_at(const struct result_event *event, guint i)
+static inline bool claim_allows(const struct claim *claim, const struct weight *weight)
 {
-	return judgement_observation(&event->judgement, i);
+	return range_distance(claim->weights[weight->quantity], weight->value) == 0;
+}
+
+static inline void fit_add(struct fit *fit, const struct weight *weight)
+{
+	fit->weights[fit->count++] = *weight;
 }
 
 /* Past this a value is absurd, and gnuplot's arithmetic on an axis overflows. */
@@ -72,7 +88,7 @@ static inline bool is_narrow(struct range range)
 static inline bool point_has_param(const struct result_point *point, const char *name,
                                    const char *value)
 {
-	return g_strcmp0(json_string_value(json_object_get(point->params, name)), value) == 0;
+	return g_strcmp0(member_text(point->params, name), value) == 0;
 }
 
 static inline double point_size(const struct result_point *point)

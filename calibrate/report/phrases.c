@@ -1,7 +1,7 @@
 #include "calibrate/report/phrases.h"
 
 #include "calibrate/report/arithmetic.h"
-#include "events/base/text.h"
+#include "calibrate/report/describe.h"
 
 /* Clears the quantity's weight if it is that one, so that it is not said again. */
 static bool absorb(double *weights, enum quantity q, double weight)
@@ -54,7 +54,7 @@ static void add_term(GPtrArray *terms, double weight, const char *name)
 /* "each a, each b and 4 for each c", of the weights with that sign. It clears those. */
 static char *list_terms(double *weights, int sign)
 {
-	g_autoptr(GPtrArray) terms = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) terms = texts_new();
 	GString *text = g_string_new(NULL);
 	double multiple;
 	g_autofree char *arithmetic = sign > 0 ? arithmetic_name(weights, &multiple) : NULL;
@@ -90,8 +90,8 @@ char *fit_describe(const struct fit *fit)
 {
 	double weights[QUANTITY_MAX] = {0};
 
-	for (int i = 0; i < fit->count; i++)
-		weights[fit->weights[i].quantity] = fit->weights[i].value;
+	for_each_weight (weight, fit)
+		weights[weight->quantity] = weight->value;
 
 	g_autofree char *added = list_terms(weights, 1);
 	g_autofree char *taken = list_terms(weights, -1);

@@ -1,7 +1,7 @@
 #include "calibrate/report/remarks.h"
 
+#include "calibrate/report/describe.h"
 #include "calibrate/report/phrases.h"
-#include "events/base/text.h"
 
 /* Less than these is not worth a line. */
 #define BACKGROUND_A_MICROSECOND 0.05
@@ -16,9 +16,8 @@ static const char *remedy(const struct result *result, const struct result_event
 	const struct judgement *judgement = &event->judgement;
 	bool offered = false, doubted = false, paired = false, sized = true;
 
-	for (guint i = 0; i < judgement->observations->len; i++) {
-		const struct observation *seen = judgement_observation(judgement, i);
-		const struct result_point *point = result->points->pdata[seen->point];
+	for_each_element (const struct observation, seen, judgement->observations) {
+		const struct result_point *point = point_of(result, seen);
 		const struct geometry *geometry = result_find_geometry(result, point->geometry);
 
 		paired |= point->control >= 0;
@@ -51,13 +50,11 @@ static void remark_on_weights(const struct result *result, struct result_event *
 	struct judgement *judgement = &event->judgement;
 	GPtrArray *remarks = judgement->remarks;
 
-	for (const struct weight *weight = aside->weights; weight < aside->weights + aside->count;
-	     weight++)
+	for_each_weight (weight, aside)
 		g_ptr_array_add(remarks, share_describe((struct weight_range){
 						 weight->quantity, range_exact(weight->value)}));
-	for (guint i = 0; i < judgement->shares->len; i++)
-		g_ptr_array_add(remarks, share_describe(g_array_index(judgement->shares,
-		                                                      struct weight_range, i)));
+	for_each_element (const struct weight_range, share, judgement->shares)
+		g_ptr_array_add(remarks, share_describe(*share));
 	/* The summary names the first, unless it is about a deviation or about them all. */
 	for (guint i = judgement->finding != FINDING_OTHER_WEIGHTS &&
 	               (event->claim || judgement->finding == FINDING_WEIGHTS);
@@ -83,11 +80,8 @@ static void remark_on_system_calls(const struct result *result, struct judgement
 {
 	double least = INFINITY;
 
-	for (guint i = 0; i < judgement->observations->len; i++) {
-		const struct observation *seen = judgement_observation(judgement, i);
-		const double calls = ((struct result_point *)result->points->pdata[seen->point])
-		                             ->expected[Q_SYSCALLS]
-		                             .lo;
+	for_each_element (const struct observation, seen, judgement->observations) {
+		const double calls = point_of(result, seen)->expected[Q_SYSCALLS].lo;
 
 		if (calls > 0 && seen->omission == OMITTED_UNKNOWN)
 			least = MIN(least, seen->observed / calls);
@@ -122,10 +116,9 @@ void remarks_add(const struct result *result, struct result_event *event, const 
 	if (event->description && !event->claim && event->readings.count)
 		texts_add(judgement->remarks, "The vendor says: %s", event->description);
 	remark_on_weights(result, event, aside);
-	for (guint i = 0;
-	     judgement->duration == DURATION_STALL && i < MIN(judgement->evidence->len, 1); i++) {
-		const struct observation *seen = judgement_evidence(judgement, i);
-		g_autofree char *label = result_point_label(result->points->pdata[seen->point]);
+	if (judgement->duration == DURATION_STALL && judgement->evidence->len) {
+		const struct observation *seen = judgement_evidence(judgement, 0);
+		g_autofree char *label = result_point_label(point_of(result, seen));
 
 		texts_add(judgement->remarks, "At %s it reads %.3g cycles in %.3g ns.", label,
 		          seen->observed, seen->ns);

@@ -13,13 +13,9 @@ enum backing point_backing(const struct result_point *point)
 
 bool has_only_backing_kernels(const struct result *result)
 {
-	for (guint i = 0; i < result->points->len; i++) {
-		const struct kernel *kernel =
-			kernel_find(((struct result_point *)result->points->pdata[i])->kernel);
-
-		if (!kernel || !kernel->backing)
+	for_each_pointer (const struct result_point, point, result->points)
+		if (!kernel_find(point->kernel) || !kernel_find(point->kernel)->backing)
 			return false;
-	}
 	return true;
 }
 
@@ -38,8 +34,8 @@ struct range *view_values(const struct result *result, enum view view)
 		if (view == VIEW_TIMED && point->ns > 0)
 			values[i] = range_exact(point->ns);
 	}
-	for (guint i = 0; view == VIEW_SIMULATED && misses && i < observation_count(misses); i++)
-		values[observation_at(misses, i)->point] =
-			range_exact(observation_at(misses, i)->observed);
+	if (view == VIEW_SIMULATED && misses)
+		for_each_observation (seen, misses)
+			values[seen->point] = range_exact(seen->observed);
 	return values;
 }

@@ -10,12 +10,9 @@ static guint count_points(const struct judgement *judgement, bool outside)
 {
 	guint count = 0;
 
-	for (guint i = 0; i < judgement->observations->len; i++) {
-		const struct observation *seen = judgement_observation(judgement, i);
-
+	for_each_element (const struct observation, seen, judgement->observations)
 		count += outside ? seen->standing == STANDING_OUTSIDE
 		                 : seen->standing != STANDING_LEFT_OUT;
-	}
 	return count;
 }
 
@@ -32,18 +29,14 @@ static struct fit main_weights(const struct result_event *event, const struct fi
 	struct fit chosen = {0};
 
 	others->count = 0;
-	for (const struct weight *weight = fit->weights; weight < fit->weights + fit->count;
-	     weight++) {
-		const struct range claimed =
-			claim ? claim->weights[weight->quantity] : range_exact(0);
-		bool aside = is_side_effect(weight);
+	for_each_weight (weight, fit) {
+		const bool aside =
+			!claim || claim->duration
+				? is_side_effect(weight)
+				: !weight_is_required(claim->weights[weight->quantity]) &&
+					  claim_allows(claim, weight);
 
-		if (claim && !claim->duration)
-			aside = !weight_is_required(claimed) &&
-			        range_distance(claimed, weight->value) == 0;
-
-		struct fit *to = aside ? others : &chosen;
-		to->weights[to->count++] = *weight;
+		fit_add(aside ? others : &chosen, weight);
 	}
 	if (chosen.count)
 		return chosen;
@@ -63,13 +56,11 @@ static double common_factor(const struct fit *fit, const struct fit *required)
 	const double factor =
 		fit_weight(fit, required->weights->quantity).value / required->weights->value;
 
-	for (const struct weight *weight = fit->weights; weight < fit->weights + fit->count;
-	     weight++)
+	for_each_weight (weight, fit)
 		if (!fit_weight(required, weight->quantity).value &&
 		    quantity_kind(weight->quantity) != KIND_STREAM)
 			return 0;
-	for (const struct weight *weight = required->weights;
-	     weight < required->weights + required->count; weight++)
+	for_each_weight (weight, required)
 		if (fabs(fit_weight(fit, weight->quantity).value - factor * weight->value) >
 		    0.02 * fabs(factor * weight->value))
 			return 0;
@@ -86,15 +77,8 @@ static char *say_other_weights(const struct result_event *event, const struct fi
 		return g_strdup_printf("Counts %s, not %s.", counted,
 		                       event->claim->duration == DURATION_CLOCK ? "time"
 		                                                                : "stalled cycles");
-	for (const struct weight *weight = fit->weights; weight < fit->weights + fit->count;
-	     weight++) {
-		struct fit *to =
-			range_distance(event->claim->weights[weight->quantity], weight->value) == 0
-				? &kept
-				: &extra;
-
-		to->weights[to->count++] = *weight;
-	}
+	for_each_weight (weight, fit)
+		fit_add(claim_allows(event->claim, weight) ? &kept : &extra, weight);
 	if (kept.count == required.count && kept.count && extra.count) {
 		g_autofree char *also = describe(&extra, brief);
 
@@ -333,10 +317,7 @@ static void word_event(const struct result *result, struct result_event *event)
 
 void wording_add(struct result *result)
 {
-	for (guint i = 0; i < result->events->len; i++) {
-		struct result_event *event = result->events->pdata[i];
-
+	for_each_pointer (struct result_event, event, result->events)
 		if (event->judgement.remarks)
 			word_event(result, event);
-	}
 }

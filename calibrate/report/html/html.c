@@ -48,9 +48,7 @@ static void add_machine(GString *html, const struct result *result)
 		add_fact(html, key, text ? text : json_string_value(value));
 		free(text);
 	}
-	for (guint i = 0; i < result->geometries->len; i++) {
-		const struct result_geometry *named =
-			&g_array_index(result->geometries, struct result_geometry, i);
+	for_each_element (const struct result_geometry, named, result->geometries) {
 		g_autofree char *name = g_strdup_printf("caches: %s", named->name);
 		g_autofree char *caches =
 			caches_describe(&named->geometry, g_str_equal(named->name, "sim"));
@@ -65,9 +63,7 @@ static void add_points_not_run(GString *html, const struct result *result)
 	g_autoptr(GString) facts = g_string_new(NULL);
 	guint count = 0;
 
-	for (guint i = 0; i < result->points->len; i++) {
-		const struct result_point *point = result->points->pdata[i];
-
+	for_each_pointer (const struct result_point, point, result->points) {
 		if (!point->left_out)
 			continue;
 
@@ -90,9 +86,7 @@ static void add_common_notes(GString *html, const struct result *result)
 	g_autoptr(GHashTable) causes = g_hash_table_new(g_str_hash, g_str_equal);
 	const struct source *simulator = NULL;
 
-	for (guint i = 0; i < result->events->len; i++) {
-		const struct result_event *event = result->events->pdata[i];
-
+	for_each_pointer (const struct result_event, event, result->events) {
 		if (event->source->simulated)
 			simulator = event->source;
 		if (has_common_cause(event) && g_hash_table_add(causes, event->cause))
@@ -174,7 +168,7 @@ static void add_generic_names(GString *names, const struct arch *arch, const cha
 /* Its other names, which the filter takes too. */
 static char *other_names(const struct result *result, const struct result_event *event)
 {
-	g_autoptr(GPtrArray) presets = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) presets = texts_new();
 	const char *bare = result_event_bare_name(event);
 	g_autofree char *pmu = bare > event->name
 	                               ? g_strndup(event->name, bare - event->name - strlen("::"))
@@ -194,7 +188,7 @@ void html_event_row(GString *html, const struct result *result, const struct res
 {
 	const struct judgement *judgement = &event->judgement;
 	const char *verdict = verdict_name(judgement->verdict);
-	const char *sentence = judgement->summary ? judgement->summary : event->cause;
+
 	g_autofree char *names = other_names(result, event);
 	g_autofree char *should =
 		event->claim && event->reason ? claim_must_count(event->claim) : NULL;
@@ -212,7 +206,7 @@ void html_event_row(GString *html, const struct result *result, const struct res
 		html_add(html, " <small>%s</small>", reason_name(event->reason));
 	html_add(html, "<td>%s<td>%s",
 	         event_is_simulated(result, event) ? "simulated" : event->source->name,
-	         sentence && !has_common_cause(event) ? sentence : "");
+	         has_common_cause(event) ? "" : judgement->summary);
 	if (should)
 		html_add(html, " <small>Should count %s.</small>", should);
 	if (event->stand_in)
@@ -239,10 +233,10 @@ static void add_facts(GString *html, const struct plot_run *run, const struct re
 	if (event->claim)
 		claim_show(event->claim, event->own_claim, add_claim_row, html);
 	add_fact(html, "best fit", fit);
-	if (judgement->remarks && judgement->remarks->len)
+	if (judgement->remarks->len)
 		g_string_append(html, "<dt>remarks</dt>");
-	for (guint i = 0; judgement->remarks && i < judgement->remarks->len; i++)
-		html_add(html, "<dd>%s</dd>\n", (const char *)judgement->remarks->pdata[i]);
+	for_each_pointer (const char, remark, judgement->remarks)
+		html_add(html, "<dd>%s</dd>\n", remark);
 	add_command(html, "again", judgement->again);
 	g_string_append(html, "</dl>\n");
 }
@@ -270,14 +264,12 @@ static void add_point(GString *html, const struct observation *seen)
 
 void html_event_details(GString *html, const struct plot_run *run, const struct result_event *event)
 {
-	const GArray *evidence = event->judgement.evidence;
-
 	add_facts(html, run, event);
 	g_string_append(html, "<div class=evidence data-points=\"");
-	for (guint i = 0; evidence && i < evidence->len; i++)
+	for (guint i = 0; i < event->judgement.evidence->len; i++)
 		add_point(html, judgement_evidence(&event->judgement, i));
 	g_string_append(html, "\"></div><div class=plots></div><div class=all data-points=\"");
-	for (guint i = 0; i < observation_count(event); i++)
-		add_point(html, observation_at(event, i));
+	for_each_observation (seen, event)
+		add_point(html, seen);
 	g_string_append(html, "\"></div>\n");
 }

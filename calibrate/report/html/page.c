@@ -95,8 +95,7 @@ bool page_add_event(struct page *page, struct figure *const figures[EVENT_PLOT_M
 bool page_finish(struct page *page, const GPtrArray *figures, GError **error)
 {
 	g_string_append(page->html, "</table>\n");
-	for (guint i = 0; i < figures->len; i++) {
-		const struct figure *figure = figures->pdata[i];
+	for_each_pointer (const struct figure, figure, figures) {
 		g_autofree char *data =
 			g_base64_encode((const guchar *)figure->svg, strlen(figure->svg));
 

@@ -23,28 +23,14 @@ struct tally {
 /* The weights without which it would not be what it is said, or found, to be. */
 static struct fit required_weights(const struct result_event *event)
 {
-	const struct fit *fit = &event->judgement.fit;
 	struct fit required = {0};
 
 	if (event->claim)
 		return claim_required(event->claim);
-	for (const struct weight *weight = fit->weights; weight < fit->weights + fit->count;
-	     weight++)
+	for_each_weight (weight, &event->judgement.fit)
 		if (!is_side_effect(weight))
-			required.weights[required.count++] = *weight;
+			fit_add(&required, weight);
 	return required;
-}
-
-static struct range required_at(const struct result *result, const struct fit *required,
-                                const struct observation *seen)
-{
-	const struct result_point *point = result->points->pdata[seen->point];
-	struct range sum = {0};
-
-	for (const struct weight *weight = required->weights;
-	     weight < required->weights + required->count; weight++)
-		sum = range_add(sum, range_scale(point->expected[weight->quantity], weight->value));
-	return sum;
 }
 
 /* The least that is expected. Where that is 0, a count that is too high stands at the most. */
@@ -63,53 +49,41 @@ static bool is_timed(const struct result_event *event)
 	return event->judgement.duration && event->judgement.pace > 0;
 }
 
+static void add_dot(GArray *dots, enum mark mark, double required, const struct observation *seen)
+{
+	const double n = (double)seen->n;
+	const struct dot dot = {mark, required * n, seen->observed * n, seen->allowed.hi * n};
+
+	g_array_append_val(dots, dot);
+}
+
 static GArray *find_dots(const struct result *result, const struct result_event *event,
                          struct tally *tally)
 {
 	const struct fit weights = required_weights(event);
+	const bool timed = is_timed(event);
 	GArray *dots = g_array_new(false, false, sizeof(struct dot));
 
-	for (guint i = 0; i < observation_count(event); i++) {
-		const struct observation *seen = observation_at(event, i);
+	for_each_observation (seen, event) {
+		const enum mark mark = mark_of(seen);
+		const bool drawable = is_drawable(seen->observed);
+		const struct range allowed = allowed_at(result, event, seen);
+		const double least = abscissa(seen);
 
-		if (is_timed(event) && mark_of(seen) != MARK_LEFT_OUT && seen->ns > 0 &&
-		    is_drawable(seen->observed)) {
-			const struct dot dot = {mark_of(seen),
-			                        event->judgement.pace * seen->ns * (double)seen->n,
-			                        seen->observed * (double)seen->n, 0};
-
-			g_array_append_val(dots, dot);
-			continue;
-		}
-		if (seen->omission == OMITTED_FOR_PLOT && !is_timed(event)) {
-			const struct range allowed = allowed_at(result, event, seen);
-			const struct dot dot = {MARK_UNJUDGED,
-			                        range_middle(allowed) * (double)seen->n,
-			                        seen->observed * (double)seen->n, 0};
-
-			if (is_narrow(allowed) && is_drawable(dot.required) &&
-			    is_drawable(seen->observed))
-				g_array_append_val(dots, dot);
-			continue;
-		}
-		if (is_timed(event) || seen->standing == STANDING_LEFT_OUT ||
-		    !has_expectation(seen) || !is_drawable(seen->observed)) {
+		if (drawable && timed && mark != MARK_LEFT_OUT && seen->ns > 0)
+			add_dot(dots, mark, event->judgement.pace * seen->ns, seen);
+		else if (drawable && !timed && seen->omission == OMITTED_FOR_PLOT &&
+		         is_narrow(allowed) && is_drawable(allowed.hi))
+			add_dot(dots, mark, range_middle(allowed), seen);
+		else if (!drawable || timed || seen->standing == STANDING_LEFT_OUT ||
+		         !has_expectation(seen))
 			tally->left_out += seen->omission != OMITTED_CONTROL &&
 			                   seen->omission != OMITTED_FOR_PLOT;
-			continue;
-		}
-
-		const struct range required = required_at(result, &weights, seen);
-		const double least = abscissa(seen);
-		struct dot dot = {mark_of(seen), least * (double)seen->n,
-		                  seen->observed * (double)seen->n,
-		                  seen->allowed.hi * (double)seen->n};
-
-		if (dot.mark == MARK_HELD && !is_narrow(seen->allowed))
-			dot.mark = MARK_OPEN;
-		if (dot.mark != MARK_OPEN ||
-		    (is_narrow(required) && least > 0 && seen->allowed.lo > least / 2))
-			g_array_append_val(dots, dot);
+		else if (mark != MARK_HELD || is_narrow(allowed))
+			add_dot(dots, mark, least, seen);
+		else if (is_narrow(fit_at(&weights, point_of(result, seen))) && least > 0 &&
+		         allowed.lo > least / 2)
+			add_dot(dots, MARK_OPEN, least, seen);
 		else if (range_is_zero(seen->expected))
 			tally->resting++;
 		else
@@ -123,8 +97,7 @@ static struct range decades_of(const GArray *dots)
 {
 	struct range decades = {INFINITY, 0};
 
-	for (const struct dot *dot = (struct dot *)dots->data;
-	     dot < (struct dot *)dots->data + dots->len; dot++) {
+	for_each_element (const struct dot, dot, dots) {
 		if (dot->required >= 1)
 			decades = range_including(decades, log10(dot->required));
 		if (dot->observed >= 1)
@@ -208,8 +181,7 @@ static void plot_dots(struct figure *figure, const struct result *result,
 	struct marks marks = {0};
 	bool zero = false;
 
-	for (const struct dot *dot = (struct dot *)dots->data;
-	     dot < (struct dot *)dots->data + dots->len; dot++) {
+	for_each_element (const struct dot, dot, dots) {
 		const double x = round(100 * place(decades, dot->required)) / 100,
 			     half = 0.012 * (decades.hi - decades.lo);
 
@@ -243,10 +215,10 @@ static struct figure *plot_by_kernel(const struct plot_run *run, const struct re
 	struct marks marks = {0};
 	struct range counts = {0};
 
-	for (guint i = 0; i < observation_count(event); i++)
-		if (is_drawable(observation_at(event, i)->observed))
-			counts = range_including(counts, observation_at(event, i)->observed);
-	if (range_is_zero(counts) || observation_count(event) < 2)
+	for_each_observation (seen, event)
+		if (is_drawable(seen->observed))
+			counts = range_including(counts, seen->observed);
+	if (range_is_zero(counts) || event->judgement.observations->len < 2)
 		return NULL;
 
 	struct figure *figure = event_figure_new(run, event, "observed, by kernel");
@@ -254,10 +226,8 @@ static struct figure *plot_by_kernel(const struct plot_run *run, const struct re
 	const double knee = 0.05;
 
 	figure_add(figure, "set ytics (");
-	for (guint i = 0; i < observation_count(event); i++) {
-		const struct observation *seen = observation_at(event, i);
-		char *kernel =
-			((struct result_point *)run->result->points->pdata[seen->point])->kernel;
+	for_each_observation (seen, event) {
+		char *kernel = point_of(run->result, seen)->kernel;
 		guint row = rows->len;
 
 		if (!is_drawable(seen->observed) || seen->omission == OMITTED_CONTROL)

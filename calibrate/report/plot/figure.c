@@ -33,7 +33,7 @@ struct figure *figure_new(const char *title_format, ...)
 
 	*figure = (struct figure){
 		.title = FORMATTED(title_format),
-		.notes = g_ptr_array_new_with_free_func(g_free),
+		.notes = texts_new(),
 		.commands = g_string_new(NULL),
 		.width = WIDTH,
 		.height = 300,

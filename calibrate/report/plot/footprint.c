@@ -24,7 +24,7 @@ static void curve_clear(void *data)
 
 static double size_of(const struct result *result, const struct observation *seen)
 {
-	return point_size(result->points->pdata[seen->point]);
+	return point_size(point_of(result, seen));
 }
 
 static int by_size(const void *a, const void *b, void *result)
@@ -38,8 +38,7 @@ static GArray *find_curves(const struct plot_run *run, const struct result_event
 
 	g_array_set_clear_func(curves, curve_clear);
 	g_array_set_size(curves, run->series->len);
-	for (guint i = 0; i < observation_count(event); i++) {
-		const struct observation *seen = observation_at(event, i);
+	for_each_observation (seen, event) {
 		const struct series *series = run->series_of[seen->point];
 
 		if (!series || !is_drawable(seen->observed) || seen->omission == OMITTED_CONTROL)
@@ -95,8 +94,7 @@ static int choose(GArray *curves, struct curve **chosen)
 	for (; count < PANEL_MAX; count++) {
 		double best = 0;
 
-		for (guint i = 0; i < curves->len; i++) {
-			struct curve *curve = &g_array_index(curves, struct curve, i);
+		for_each_element (struct curve, curve, curves) {
 			double score = interest(curve, chosen, count);
 
 			if (score > best) {
@@ -196,7 +194,7 @@ static void note_wider_steps(struct figure *figure, const struct result *result,
 	const json_t *step = json_object_get(curve->series->first->params, "step");
 
 	for_each_pointer (const struct observation, seen, curve->observations) {
-		const struct result_point *point = result->points->pdata[seen->point];
+		const struct result_point *point = point_of(result, seen);
 
 		if (step && !json_equal(step, json_object_get(point->params, "step"))) {
 			figure_note(figure,

@@ -18,35 +18,27 @@ static GString *rows_of(GString **rows)
 	return *rows ?: (*rows = g_string_new(NULL));
 }
 
-static struct range claimed_at(const struct result *result, const struct result_event *event,
-                               int index)
+static struct range claimed_at(const struct result_event *event, const struct result_point *point)
 {
-	const struct result_point *point = result->points->pdata[index];
-	const struct fit *fit = &event->judgement.fit;
-	struct range fitted = fit->count ? range_exact(0) : RANGE_UNKNOWN;
-
-	if (event->claim)
-		return event->claim->duration
-		               ? RANGE_UNKNOWN
-		               : quantity_sum(event->claim->weights, point->expected);
-	for (int i = 0; i < fit->count; i++)
-		fitted = range_add(fitted, range_scale(point->expected[fit->weights[i].quantity],
-		                                       fit->weights[i].value));
-	return fitted;
+	if (!event->claim)
+		return event->judgement.fit.count ? fit_at(&event->judgement.fit, point)
+		                                  : RANGE_UNKNOWN;
+	return event->claim->duration ? RANGE_UNKNOWN
+	                              : quantity_sum(event->claim->weights, point->expected);
 }
 
 struct range allowed_at(const struct result *result, const struct result_event *event,
                         const struct observation *seen)
 {
-	const int control = ((struct result_point *)result->points->pdata[seen->point])->control;
+	const int control = point_of(result, seen)->control;
 
 	if (seen->omission != OMITTED_FOR_PLOT)
 		return has_expectation(seen) ? seen->allowed : RANGE_UNKNOWN;
 
-	const struct range own = claimed_at(result, event, (int)seen->point);
+	const struct range own = claimed_at(event, point_of(result, seen));
 	/* What a point has in common with its control cancels, however uncertain it is. */
 	const struct range common =
-		control < 0 ? range_exact(0) : claimed_at(result, event, control);
+		control < 0 ? range_exact(0) : claimed_at(event, result->points->pdata[control]);
 
 	return (struct range){own.lo - common.lo, own.hi - common.hi};
 }

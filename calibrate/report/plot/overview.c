@@ -55,8 +55,7 @@ static GArray *find_rows(const struct result *result, bool *used, guint *without
 
 static enum colour colour_of(const struct result_event *event, const struct weight *weight)
 {
-	if (event->judgement.verdict == VERDICT_DEVIATES &&
-	    range_distance(event->claim->weights[weight->quantity], weight->value) > 0)
+	if (event->judgement.verdict == VERDICT_DEVIATES && !claim_allows(event->claim, weight))
 		return WRONG;
 	return weight->value < 0      ? NEGATIVE
 	       : weight->value < 0.95 ? PART
@@ -73,8 +72,7 @@ static void add_cells(struct figure *figure, const GArray *rows, const int *colu
 		const struct judgement *judgement = &event->judgement;
 		const struct fit *fit = &judgement->fit;
 
-		for (const struct weight *weight = fit->weights; weight < fit->weights + fit->count;
-		     weight++) {
+		for_each_weight (weight, fit) {
 			g_string_append_printf(cells, "%d %u %d\n", columns[weight->quantity], r,
 			                       colour_of(event, weight));
 			g_string_append_printf(weights, "%d %u %.*g\n", columns[weight->quantity],

@@ -3,12 +3,6 @@
 #include "calibrate/report/plot/plot_run.h"
 #include "kernels/list.h"
 
-static const struct result_point *point_of(const struct result *result,
-                                           const struct observation *seen)
-{
-	return result->points->pdata[seen->point];
-}
-
 /* The one parameter in which they differ, or NULL. */
 static const char *difference(const struct result_point *a, const struct result_point *b)
 {
@@ -66,8 +60,7 @@ static void consider(struct pair *best, const struct result *result,
 {
 	struct pair pairs[PARAM_MAX] = {0};
 
-	for (guint i = 0; i < observation_count(event); i++) {
-		const struct observation *seen = observation_at(event, i);
+	for_each_observation (seen, event) {
 		const char *key =
 			seen->standing != STANDING_LEFT_OUT && is_drawable(seen->observed)
 				? difference(point_of(result, centre), point_of(result, seen))

@@ -55,9 +55,7 @@ static void find_series(struct plot_run *run)
 
 static void find_stand_ins(struct plot_run *run)
 {
-	for (guint i = 0; i < run->result->events->len; i++) {
-		const struct result_event *event = run->result->events->pdata[i];
-
+	for_each_pointer (const struct result_event, event, run->result->events) {
 		if (!event->stand_in)
 			continue;
 
@@ -138,12 +136,13 @@ char *event_origin(const struct plot_run *run, const struct result_event *event)
 	GString *text = g_string_new(NULL);
 
 	if (event->source->simulated) {
-		const struct result_point *point =
-			observation_count(event)
-				? result->points->pdata[observation_at(event, 0)->point]
+		const struct judgement *judgement = &event->judgement;
+		const char *geometry =
+			judgement->observations->len
+				? point_of(result, judgement_observation(judgement, 0))->geometry
 				: NULL;
-		g_autofree char *simulation = simulation_describe(
-			result, event->source, point && point->geometry ? point->geometry : "sim");
+		g_autofree char *simulation =
+			simulation_describe(result, event->source, geometry ?: "sim");
 
 		g_string_printf(text, "Simulated, so it proves nothing of the chip: %s.",
 		                simulation);
@@ -164,15 +163,14 @@ char *event_origin(const struct plot_run *run, const struct result_event *event)
 struct figure *event_figure_new(const struct plot_run *run, const struct result_event *event,
                                 const char *subject)
 {
-	const struct judgement *judgement = &event->judgement;
 	g_autofree char *label = result_event_label(event);
 	struct figure *figure =
 		figure_new("%s%s: %s", label,
 	                   event_is_simulated(run->result, event) ? " (simulated)" : "", subject);
 	g_autofree char *origin = event_origin(run, event);
 
-	figure_note(figure, "%s%s%s", verdict_name(judgement->verdict),
-	            judgement->summary ? ": " : "", judgement->summary ? judgement->summary : "");
+	figure_note(figure, "%s: %s", verdict_name(event->judgement.verdict),
+	            event->judgement.summary);
 	figure_note(figure, "%s", origin);
 	return figure;
 }

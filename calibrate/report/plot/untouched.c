@@ -178,9 +178,7 @@ static bool is_wanted(const struct result *result)
 {
 	bool wanted = result->events->len > 2 * FEW_EVENTS || has_only_backing_kernels(result);
 
-	for (guint i = 0; i < result->events->len; i++) {
-		const struct result_event *event = result->events->pdata[i];
-
+	for_each_pointer (const struct result_event, event, result->events) {
 		for (enum level level = LEVEL_L1; level <= LEVEL_LLC; level++) {
 			const enum quantity q = quantity_of(level, KIND_MISS, SIDE_LOAD);
 

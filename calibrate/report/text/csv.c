@@ -1,6 +1,6 @@
 #include "calibrate/report/text/csv.h"
 
-#include "events/base/terminal.h"
+#include "calibrate/report/describe.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -94,10 +94,7 @@ static void print_event(const struct result *result, const struct result_event *
 
 	size_t shared = row->len;
 
-	for (guint i = 0; i < observations->len; i++) {
-		const struct observation *seen =
-			&g_array_index(observations, struct observation, i);
-
+	for_each_element (const struct observation, seen, observations) {
 		g_string_truncate(row, shared);
 		g_string_append(row, points->pdata[seen->point]);
 		append_observation(row, seen);
@@ -108,7 +105,7 @@ static void print_event(const struct result *result, const struct result_event *
 
 void csv_print(const struct result *result)
 {
-	g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) points = texts_new();
 
 	for (guint i = 0; i < result->points->len; i++)
 		g_ptr_array_add(points, point_cells(result->points->pdata[i], i));

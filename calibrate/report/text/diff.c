@@ -66,7 +66,7 @@ static char *fact_text(const json_t *value)
 /* A row for each value that the fact has, with the files that have it. */
 static void add_fact(struct table *table, const GPtrArray *results, const char *key)
 {
-	g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) values = texts_new();
 	g_autoptr(GArray) camps = g_array_new(false, true, sizeof(struct camp));
 
 	g_array_set_clear_func(camps, camp_clear);
@@ -218,12 +218,9 @@ static void print_only_in(const GPtrArray *pairings, guint side)
 	g_autoptr(GString) names = g_string_new(NULL);
 	guint count = 0;
 
-	for (guint p = 0; p < pairings->len; p++) {
-		const struct pairing *pairing = pairings->pdata[p];
-
+	for_each_pointer (const struct pairing, pairing, pairings)
 		if (pairing->sides[side] && count++ < NAMES_SHOWN)
 			list_append(names, ",", " %s", pairing->first->name);
-	}
 	if (count > NAMES_SHOWN)
 		g_string_append_printf(names, " and %u more", count - NAMES_SHOWN);
 	if (count)

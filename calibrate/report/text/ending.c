@@ -9,14 +9,11 @@ static char *next_command(const struct text_page *page)
 	g_autoptr(GPtrArray) ranked = events_by_rank(result);
 	const struct result_event *notable = ranked->len ? ranked->pdata[0] : NULL;
 
-	for (guint i = 0; !result->simulator_only && i < result->events->len; i++) {
-		enum reason reason = ((struct result_event *)result->events->pdata[i])->reason;
-
-		if (reason != REASON_NONE && reason != REASON_UNSUPPORTED)
+	for_each_pointer (const struct result_event, event, result->events)
+		if (!result->simulator_only && event->reason && event->reason != REASON_UNSUPPORTED)
 			return g_strdup(
 				"calibrate doctor   # what can be counted here, and how to get "
 				"the rest");
-	}
 	if (!notable)
 		return NULL;
 

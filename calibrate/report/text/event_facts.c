@@ -82,9 +82,7 @@ struct provenance {
 static struct provenance provenance_of(const struct event *event, struct vocabulary *vocabulary)
 {
 	struct catalog *catalog = native_catalog(vocabulary, event);
-	struct provenance known = {catalog, native_of(catalog, event),
-	                           g_ptr_array_new_with_free_func(g_free),
-	                           g_ptr_array_new_with_free_func(g_free)};
+	struct provenance known = {catalog, native_of(catalog, event), texts_new(), texts_new()};
 
 	native_errata(catalog, event, known.errata);
 	if (known.native.remark) {
@@ -235,7 +233,7 @@ static void print_provenance(const struct event *event, struct vocabulary *vocab
 GPtrArray *event_differences(const struct event *a, const struct event *b,
                              const struct geometry *geometry)
 {
-	GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
+	GPtrArray *sentences = texts_new();
 	const bool has_l3 = geometry->l3.size || !geometry->l2.size;
 
 	if (!a->claim || !b->claim) {

@@ -18,7 +18,7 @@ static void add_totals(struct table *table, const struct result *result,
 	const char *basis = event->claim                 ? "expected"
 	                    : event->judgement.fit.count ? "fitted"
 	                                                 : NULL;
-	g_autofree char *label = result_point_label(result->points->pdata[seen->point]);
+	g_autofree char *label = result_point_label(point_of(result, seen));
 	g_autofree char *ratio = NULL;
 
 	/* Nothing has a ratio to zero, and what is within a range has none to it. */
@@ -89,8 +89,7 @@ static char *describe_points(const GPtrArray *points)
 
 void point_groups_print(GPtrArray *groups, int indent, const char *heading)
 {
-	for (guint i = 0; i < groups->len; i++) {
-		const struct point_group *group = groups->pdata[i];
+	for_each_pointer (const struct point_group, group, groups) {
 		g_autofree char *points = describe_points(group->points);
 
 		print_indented(indent, "%s: %s (%s)", heading, points, group->why);
@@ -111,7 +110,7 @@ static void print_remarks(const struct result *result, const struct judgement *j
 		if (seen->omission && seen->omission != OMITTED_CONTROL &&
 		    seen->omission != OMITTED_FOR_PLOT)
 			point_groups_add(left_out, omission_reason(seen->omission),
-			                 result->points->pdata[seen->point]);
+			                 point_of(result, seen));
 	}
 	point_groups_print(left_out, DETAIL_INDENT, "left out");
 }
@@ -178,9 +177,9 @@ void evidence_print_totals(const struct result *result, const struct result_even
 	struct table *raw = table_of(DETAIL_INDENT, {0}, {.right = true, .close = true}, {0});
 	struct reading_cursor at;
 
-	for (guint i = 0; i < event->judgement.observations->len; i++)
-		if (observation_at(event, i)->omission != OMITTED_CONTROL)
-			add_totals(totals, result, event, observation_at(event, i));
+	for_each_observation (seen, event)
+		if (seen->omission != OMITTED_CONTROL)
+			add_totals(totals, result, event, seen);
 	for (readings_start(&event->readings, &at); readings_next(&at);)
 		add_reading(raw, &at.reading,
 		            ((struct result_point *)result->points->pdata[0])->control ==

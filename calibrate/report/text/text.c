@@ -3,7 +3,6 @@
 #include "calibrate/host/hypervisor.h"
 #include "calibrate/report/phrases.h"
 #include "calibrate/report/text/evidence.h"
-#include "events/base/json_value.h"
 
 /* Of events that were not measured, so that a run without a PMU fits a screen. */
 enum { UNMEASURED_SHOWN = 18 };
@@ -31,9 +30,7 @@ static struct text_page page_of(const struct result *result, bool verbose)
 	struct text_page page = {result, verbose, .one_point = is_one_point(result),
 	                         .stand_ins = g_hash_table_new(g_str_hash, g_str_equal)};
 
-	for (guint i = 0; i < result->events->len; i++) {
-		const struct result_event *event = result->events->pdata[i];
-
+	for_each_pointer (const struct result_event, event, result->events) {
 		page.measured += is_measured(event);
 		page.any_hardware |= is_measured(event) && event->source->encoded;
 		if (event->stand_in)
@@ -127,9 +124,7 @@ static void print_rows(const struct text_page *page, const GPtrArray *events, bo
 
 	for (guint i = 0; i < events->len; i++)
 		add_verdict(table, page, events->pdata[i]);
-	for (guint i = 0; i < events->len; i++) {
-		const struct result_event *event = events->pdata[i];
-
+	for_each_pointer (const struct result_event, event, events) {
 		table_print_row(table);
 		if (page->one_point)
 			evidence_print_totals(page->result, event);
@@ -147,12 +142,9 @@ static void print_measured(const struct text_page *page, const struct source *so
 	g_autoptr(GPtrArray) ranked = events_by_rank(page->result);
 	g_autoptr(GPtrArray) findings = g_ptr_array_new(), passes = g_ptr_array_new();
 
-	for (guint i = 0; i < ranked->len; i++) {
-		struct result_event *event = ranked->pdata[i];
-
+	for_each_pointer (struct result_event, event, ranked)
 		if (event->source == source && has_row(page, event))
 			g_ptr_array_add(is_brief(page, event) ? passes : findings, event);
-	}
 	if (!findings->len && !passes->len)
 		return;
 	print("\n");
@@ -165,17 +157,11 @@ static void print_measured(const struct text_page *page, const struct source *so
 /* What a run of one point did, for the first event that has a window of it. */
 static void print_quantities(const struct result *result)
 {
-	for (guint i = 0; i < result->events->len; i++) {
-		const struct result_event *event = result->events->pdata[i];
-
-		if (event->judgement.observations->len) {
-			const struct observation *seen =
-				judgement_observation(&event->judgement, 0);
-
-			evidence_print_quantities(result->points->pdata[seen->point], seen->n);
+	for_each_pointer (const struct result_event, event, result->events)
+		for_each_observation (seen, event) {
+			evidence_print_quantities(point_of(result, seen), seen->n);
 			return;
 		}
-	}
 }
 
 /* An array of events for each distinct text, in order of appearance. */
@@ -275,12 +261,9 @@ static void print_notes(const struct text_page *page)
 	g_autoptr(GPtrArray) groups = group_events(result, note_of);
 	GPtrArray *not_run = point_groups_new();
 
-	for (guint i = 0; i < result->points->len; i++) {
-		const struct result_point *point = result->points->pdata[i];
-
+	for_each_pointer (const struct result_point, point, result->points)
 		if (point->left_out && (page->verbose || page->one_point))
 			point_groups_add(not_run, point->left_out, point);
-	}
 	for (guint g = 0; g < groups->len; g++) {
 		const GPtrArray *group = groups->pdata[g];
 		const struct result_event *event = group->pdata[0];

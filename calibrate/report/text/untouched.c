@@ -16,15 +16,12 @@ static const struct result_point *choose_model(const struct result *result)
 {
 	const struct result_point *best = NULL;
 
-	for (guint i = 0; i < result->points->len; i++) {
-		const struct result_point *point = result->points->pdata[i];
-
+	for_each_pointer (const struct result_point, point, result->points)
 		if (point_backing(point) == BACKING_COPIED &&
 		    (!best || point_is_random(point) > point_is_random(best) ||
 		     (point_is_random(point) == point_is_random(best) &&
 		      point_size(point) > point_size(best))))
 			best = point;
-	}
 	return best;
 }
 
