@@ -7,6 +7,13 @@ uint64_t l2_size(const struct geometry *geometry, bool simulated)
 	return simulated && geometry->l3.size ? 0 : geometry->l2.size;
 }
 
+char *fact_text(const json_t *value)
+{
+	/* Jansson and GLib both allocate with malloc(). */
+	return json_is_string(value) ? g_strdup(json_string_value(value))
+	                             : json_dumps(value, JSON_ENCODE_ANY);
+}
+
 char *machine_describe(const struct result *result)
 {
 	const char *cpu = member_text(result->machine, "cpu");
@@ -138,6 +145,15 @@ GPtrArray *events_by_rank(const struct result *result)
 	g_ptr_array_extend(events, result->events, NULL, NULL);
 	g_ptr_array_sort(events, by_rank);
 	return events;
+}
+
+groups_t events_by_stand_in(const struct result *result)
+{
+	groups_t groups = groups_new();
+
+	for_each_pointer (const struct result_event, event, result->events)
+		groups_add(&groups, event->stand_in, event);
+	return groups;
 }
 
 struct range fit_at(const struct fit *fit, const struct result_point *point)

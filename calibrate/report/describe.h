@@ -1,6 +1,7 @@
 /* What the text, the plots and the page all say of a result, and ask of it. */
 #pragma once
 
+#include "calibrate/report/groups.h"
 #include "calibrate/result/result.h"
 #include "events/base/json_value.h"
 #include "events/base/terminal.h"
@@ -14,6 +15,8 @@ static inline bool event_is_simulated(const struct result *result, const struct 
 {
 	return event->source->simulated || machine_is_simulated(result);
 }
+/* One of a machine's facts as text. Free with g_free(). */
+char *fact_text(const json_t *);
 /* "on AMD EPYC 9654", or "in a virtual machine on" that. Free with g_free(). */
 char *machine_describe(const struct result *);
 /* "L1I 32K 4-way, L1D 32K 8-way, ..."; the geometry may be NULL. Free with g_free(). */
@@ -39,6 +42,9 @@ GPtrArray *events_by_rank(const struct result *);
 
 /* "l1i_miss + 3×l1i_extra_fetch - loads"; empty if nothing fits. Free with g_free(). */
 char *fit_formula(const struct fit *);
+
+/* The events that have a stand-in, by its name. */
+groups_t events_by_stand_in(const struct result *);
 
 /* What those weights make of a point, for each unit. */
 struct range fit_at(const struct fit *, const struct result_point *);

@@ -43,10 +43,9 @@ static void add_machine(GString *html, const struct result *result)
 
 	g_string_append(html, "<details><summary>The machine and its caches</summary><dl>\n");
 	json_object_foreach (result->machine, key, value) {
-		char *text = json_is_string(value) ? NULL : json_dumps(value, JSON_ENCODE_ANY);
+		g_autofree char *text = fact_text(value);
 
-		add_fact(html, key, text ? text : json_string_value(value));
-		free(text);
+		add_fact(html, key, text);
 	}
 	for_each_element (const struct result_geometry, named, result->geometries) {
 		g_autofree char *name = g_strdup_printf("caches: %s", named->name);

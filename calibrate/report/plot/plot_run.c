@@ -2,14 +2,6 @@
 
 #include "events/base/text.h"
 
-static void series_free(void *data)
-{
-	struct series *series = data;
-
-	g_free(series->label);
-	g_free(series);
-}
-
 char *label_without(const struct result_point *point, const char *key, const char *other)
 {
 	struct result_point rest = {
@@ -41,9 +33,8 @@ static void find_series(struct plot_run *run)
 		struct series *series = g_hash_table_lookup(known, key);
 
 		if (!series) {
-			series = g_new(struct series, 1);
-			*series = (struct series){g_steal_pointer(&label), point, run->series->len,
-			                          false};
+			series = new_of(struct series, g_steal_pointer(&label), point,
+			                run->series->len, false);
 			g_ptr_array_add(run->series, series);
 		}
 		g_hash_table_insert(known, key, series);
@@ -53,43 +44,24 @@ static void find_series(struct plot_run *run)
 	}
 }
 
-static void find_stand_ins(struct plot_run *run)
-{
-	for_each_pointer (const struct result_event, event, run->result->events) {
-		if (!event->stand_in)
-			continue;
-
-		GPtrArray *names = g_hash_table_lookup(run->stood_in_for, event->stand_in);
-
-		if (!names) {
-			names = g_ptr_array_new();
-			g_hash_table_insert(run->stood_in_for, event->stand_in, names);
-		}
-		g_ptr_array_add(names, event->name);
-	}
-}
-
 struct plot_run *plot_run_new(const struct result *result)
 {
-	struct plot_run *run = g_new(struct plot_run, 1);
+	struct plot_run *run = new_of(struct plot_run, .result = result,
+	                              .series = g_ptr_array_new_with_free_func(g_free),
+	                              .series_of = g_new0(struct series *, result->points->len),
+	                              .stood_in_for = events_by_stand_in(result));
 
-	*run = (struct plot_run){
-		.result = result,
-		.series = g_ptr_array_new_with_free_func(series_free),
-		.series_of = g_new0(struct series *, result->points->len),
-		.stood_in_for = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-	                                              (GDestroyNotify)g_ptr_array_unref),
-	};
 	find_series(run);
-	find_stand_ins(run);
 	return run;
 }
 
 void plot_run_free(struct plot_run *run)
 {
+	for_each_pointer (struct series, series, run->series)
+		g_free(series->label);
 	g_ptr_array_unref(run->series);
 	g_free(run->series_of);
-	g_hash_table_unref(run->stood_in_for);
+	groups_clear(&run->stood_in_for);
 	g_free(run);
 }
 
@@ -114,25 +86,25 @@ void mark_caches(struct figure *figure, const struct geometry *geometry, bool co
 	}
 }
 
-static void append_stood_in_for(GString *text, const GPtrArray *names)
+static void append_stood_in_for(GString *text, const GPtrArray *events)
 {
 	const guint named = 3;
 
-	for (guint i = 0; names && i < MIN(names->len, named); i++)
+	for (guint i = 0; i < MIN(events->len, named); i++)
 		g_string_append_printf(text, "%s%s",
-		                       !i                    ? " It stands in for "
-		                       : i + 1 == names->len ? " and "
-		                                             : ", ",
-		                       (const char *)names->pdata[i]);
-	if (names && names->len > named)
-		g_string_append_printf(text, " and %u more", names->len - named);
-	if (names)
-		g_string_append_c(text, '.');
+		                       !i                     ? " It stands in for "
+		                       : i + 1 == events->len ? " and "
+		                                              : ", ",
+		                       ((struct result_event *)events->pdata[i])->name);
+	if (events->len > named)
+		g_string_append_printf(text, " and %u more", events->len - named);
+	g_string_append_c(text, '.');
 }
 
 char *event_origin(const struct plot_run *run, const struct result_event *event)
 {
 	const struct result *result = run->result;
+	const struct group *group = g_hash_table_lookup(run->stood_in_for.by_text, event->name);
 	GString *text = g_string_new(NULL);
 
 	if (event->source->simulated) {
@@ -156,7 +128,8 @@ char *event_origin(const struct plot_run *run, const struct result_event *event)
 			                event->source->encoded ? "Counted" : "Read from getrusage",
 			                machine);
 	}
-	append_stood_in_for(text, g_hash_table_lookup(run->stood_in_for, event->name));
+	if (group)
+		append_stood_in_for(text, group->items);
 	return g_string_free(text, false);
 }
 

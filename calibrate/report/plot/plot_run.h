@@ -17,7 +17,7 @@ struct plot_run {
 	const struct result *result;
 	GPtrArray *series;         /* struct series */
 	struct series **series_of; /* by point; NULL for one without a size */
-	GHashTable *stood_in_for;  /* a stand-in's name to a GPtrArray of names */
+	groups_t stood_in_for;     /* events, by their stand-in */
 };
 
 struct plot_run *plot_run_new(const struct result *);

@@ -25,9 +25,9 @@ static void print_files(const GPtrArray *results)
 	}
 }
 
-/* Sides with one name and one outcome, which share a line. */
+/* Files with the same fact, or with one name and one outcome, which share a line. */
 struct camp {
-	const struct result_event *event;
+	const void *item;
 	GString *files; /* "#1-7,9" */
 	guint last;
 	size_t run_offset; /* where the end of the present run of files is written */
@@ -50,44 +50,46 @@ static void camp_add(struct camp *camp, guint file)
 	camp->last = file;
 }
 
-static char *fact_text(const json_t *value)
+/* Each file has an item, or NULL. */
+static GArray *camps_of(const void *const *items, guint files, GEqualFunc equal)
 {
-	if (!value || json_is_null(value))
-		return g_strdup("none recorded");
-	if (json_is_string(value))
-		return g_strdup(json_string_value(value));
+	GArray *camps = g_array_new(false, true, sizeof(struct camp));
 
-	char *dumped = json_dumps(value, JSON_ENCODE_ANY), *text = g_strdup(dumped);
+	g_array_set_clear_func(camps, camp_clear);
+	for (guint file = 0; file < files; file++) {
+		guint i = 0;
 
-	free(dumped);
-	return text;
+		if (!items[file])
+			continue;
+		while (i < camps->len &&
+		       !equal(g_array_index(camps, struct camp, i).item, items[file]))
+			i++;
+		if (i == camps->len)
+			g_array_append_vals(
+				camps, &(struct camp){items[file], g_string_new(NULL), 0, 0}, 1);
+		camp_add(&g_array_index(camps, struct camp, i), file + 1);
+	}
+	return camps;
 }
 
 /* A row for each value that the fact has, with the files that have it. */
 static void add_fact(struct table *table, const GPtrArray *results, const char *key)
 {
 	g_autoptr(GPtrArray) values = texts_new();
-	g_autoptr(GArray) camps = g_array_new(false, true, sizeof(struct camp));
+	const char *name = g_str_equal(key, "kernel") ? "Linux" : key;
 
-	g_array_set_clear_func(camps, camp_clear);
-	for (guint side = 0; side < results->len; side++) {
-		g_autofree char *text = fact_text(
-			json_object_get(((struct result *)results->pdata[side])->machine, key));
-		guint i;
+	for_each_pointer (const struct result, result, results) {
+		const json_t *value = json_object_get(result->machine, key);
 
-		if (!g_ptr_array_find_with_equal_func(values, text, g_str_equal, &i)) {
-			i = values->len;
-			g_ptr_array_add(values, g_steal_pointer(&text));
-			g_array_append_vals(camps, &(struct camp){.files = g_string_new(NULL)}, 1);
-		}
-		camp_add(&g_array_index(camps, struct camp, i), side + 1);
+		g_ptr_array_add(values, !value || json_is_null(value) ? g_strdup("none recorded")
+		                                                      : fact_text(value));
 	}
-	for (guint i = 0; i < values->len; i++)
-		table_add(table,
-		          i                            ? NULL
-		          : g_str_equal(key, "kernel") ? "Linux"
-		                                       : key,
-		          g_array_index(camps, struct camp, i).files->str, values->pdata[i]);
+
+	g_autoptr(GArray) camps =
+		camps_of((const void *const *)values->pdata, values->len, g_str_equal);
+
+	for_each_element (const struct camp, camp, camps)
+		table_add(table, camp_at ? NULL : name, camp->files->str, camp->item);
 }
 
 static void print_machine_changes(const GPtrArray *results)
@@ -103,35 +105,21 @@ static void print_machine_changes(const GPtrArray *results)
 	table_finish(table);
 }
 
-static GArray *camps_of(const struct pairing *pairing, guint sides)
+static gboolean are_alike(const void *a, const void *b)
 {
-	GArray *camps = g_array_new(false, true, sizeof(struct camp));
+	const struct result_event *first = a, *second = b;
 
-	g_array_set_clear_func(camps, camp_clear);
-	for (guint side = 0; side < sides; side++) {
-		const struct result_event *event = pairing->sides[side];
-		guint i = 0;
+	return g_str_equal(first->name, second->name) && outcomes_agree(first, second);
+}
 
-		if (!event)
-			continue;
-		for (; i < camps->len; i++) {
-			const struct result_event *theirs =
-				g_array_index(camps, struct camp, i).event;
-
-			if (g_str_equal(theirs->name, event->name) && outcomes_agree(theirs, event))
-				break;
-		}
-		if (i == camps->len)
-			g_array_append_vals(camps, &(struct camp){event, g_string_new(NULL), 0, 0},
-			                    1);
-		camp_add(&g_array_index(camps, struct camp, i), side + 1);
-	}
-	return camps;
+static GArray *event_camps(const struct pairing *pairing, guint sides)
+{
+	return camps_of((const void *const *)pairing->sides, sides, are_alike);
 }
 
 static void add_camp(struct table *table, const struct camp *camp)
 {
-	const struct result_event *event = camp->event;
+	const struct result_event *event = camp->item;
 	g_autofree char *label = result_event_label(event);
 	g_autofree char *fit = fit_formula(&event->judgement.fit);
 	const char *otherwise = event->reason ? reason_name(event->reason) : "no fit";
@@ -170,7 +158,7 @@ static void print_pairings(const GPtrArray *pairings, guint sides, const char *h
 	g_autofree guint *rows = g_new(guint, pairings->len);
 
 	for (guint p = 0; p < pairings->len; p++) {
-		g_autoptr(GArray) camps = camps_of(pairings->pdata[p], sides);
+		g_autoptr(GArray) camps = event_camps(pairings->pdata[p], sides);
 
 		for (rows[p] = 0; rows[p] < camps->len; rows[p]++)
 			add_camp(table, &g_array_index(camps, struct camp, rows[p]));
@@ -200,15 +188,12 @@ static void print_unmeasured(const GPtrArray *pairings, guint sides)
 	if (pairings->len)
 		print("\nThese were not measured in any file:\n");
 	for (guint p = 0; p < pairings->len; p++) {
-		g_autoptr(GArray) camps = camps_of(pairings->pdata[p], sides);
+		g_autoptr(GArray) camps = event_camps(pairings->pdata[p], sides);
 		g_autoptr(GString) text = g_string_new(NULL);
 
-		for (guint i = 0; i < camps->len; i++) {
-			const struct camp *camp = &g_array_index(camps, struct camp, i);
-
-			g_string_append_printf(text, "%s%s %s", i ? ", " : "", camp->files->str,
-			                       camp->event->name);
-		}
+		for_each_element (const struct camp, camp, camps)
+			list_append(text, ", ", "%s %s", camp->files->str,
+			            ((const struct result_event *)camp->item)->name);
 		print_wrapped(0, DETAIL_INDENT, "%s", text->str);
 	}
 }

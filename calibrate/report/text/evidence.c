@@ -28,40 +28,16 @@ static void add_totals(struct table *table, const struct result *result,
 	          number_format(round(seen->observed * n)).text, ratio);
 }
 
-struct point_group {
-	const char *why;
-	GPtrArray *points;
-};
-
-static void point_group_free(void *data)
+void point_groups_add(groups_t *groups, const char *why, const struct result_point *point)
 {
-	g_ptr_array_unref(((struct point_group *)data)->points);
-	g_free(data);
-}
-
-GPtrArray *point_groups_new(void)
-{
-	return g_ptr_array_new_with_free_func(point_group_free);
-}
-
-void point_groups_add(GPtrArray *groups, const char *why, const struct result_point *point)
-{
-	struct point_group *group;
-	guint i = 0;
-
 	/* The last group takes all further reasons. */
-	while (i < MIN(groups->len, REASONS_SHOWN) &&
-	       g_strcmp0(((struct point_group *)groups->pdata[i])->why, why) != 0)
-		i++;
-	if (i == groups->len) {
-		group = g_new(struct point_group, 1);
-		*group = (struct point_group){why, g_ptr_array_new()};
-		g_ptr_array_add(groups, group);
+	if (groups->list->len > REASONS_SHOWN && !g_hash_table_contains(groups->by_text, why)) {
+		struct group *last = groups->list->pdata[REASONS_SHOWN];
+
+		last->text = "for other reasons, which --json gives";
+		g_hash_table_insert(groups->by_text, (char *)why, last);
 	}
-	group = groups->pdata[i];
-	if (g_strcmp0(group->why, why) != 0)
-		group->why = "for other reasons, which --json gives";
-	g_ptr_array_add(group->points, (void *)point);
+	groups_add(groups, why, point);
 }
 
 /* The label of one point; of more, "14 points of fault, cow". */
@@ -70,49 +46,40 @@ static char *describe_points(const GPtrArray *points)
 	if (points->len == 1)
 		return result_point_label(points->pdata[0]);
 
-	g_autoptr(GHashTable) kernels = g_hash_table_new(g_str_hash, g_str_equal);
-	GString *text = g_string_new(NULL);
+	g_auto(groups_t) kernels = groups_new();
+	g_autoptr(GString) names = g_string_new(NULL);
 
-	for (guint i = 0; i < points->len; i++) {
-		char *kernel = ((struct result_point *)points->pdata[i])->kernel;
-
-		if (g_hash_table_add(kernels, kernel))
-			g_string_append_printf(text, "%s%s", i ? ", " : "", kernel);
-	}
-	if (g_hash_table_size(kernels) > KERNELS_SHOWN)
-		g_string_printf(text, "%u kernels", g_hash_table_size(kernels));
-
-	g_autofree char *names = g_string_free(text, false);
-
-	return g_strdup_printf("%u points of %s", points->len, names);
+	for_each_pointer (const struct result_point, point, points)
+		groups_add(&kernels, point->kernel, point);
+	if (kernels.list->len > KERNELS_SHOWN)
+		return g_strdup_printf("%u points of %u kernels", points->len, kernels.list->len);
+	for_each_pointer (const struct group, kernel, kernels.list)
+		list_append(names, ", ", "%s", kernel->text);
+	return g_strdup_printf("%u points of %s", points->len, names->str);
 }
 
-void point_groups_print(GPtrArray *groups, int indent, const char *heading)
+void point_groups_print(const groups_t *groups, int indent, const char *heading)
 {
-	for_each_pointer (const struct point_group, group, groups) {
-		g_autofree char *points = describe_points(group->points);
+	for_each_pointer (const struct group, group, groups->list) {
+		g_autofree char *points = describe_points(group->items);
 
-		print_indented(indent, "%s: %s (%s)", heading, points, group->why);
+		print_indented(indent, "%s: %s (%s)", heading, points, group->text);
 	}
-	g_ptr_array_unref(groups);
 }
 
 static void print_remarks(const struct result *result, const struct judgement *judgement,
                           bool omissions)
 {
-	GPtrArray *left_out = point_groups_new();
+	g_auto(groups_t) left_out = groups_new();
 
 	for (guint i = 0; i < judgement->remarks->len; i++)
 		print_indented(DETAIL_INDENT, "%s", (const char *)judgement->remarks->pdata[i]);
-	for (guint i = 0; omissions && i < judgement->observations->len; i++) {
-		const struct observation *seen = judgement_observation(judgement, i);
-
-		if (seen->omission && seen->omission != OMITTED_CONTROL &&
+	for_each_element (const struct observation, seen, judgement->observations)
+		if (omissions && seen->omission && seen->omission != OMITTED_CONTROL &&
 		    seen->omission != OMITTED_FOR_PLOT)
-			point_groups_add(left_out, omission_reason(seen->omission),
+			point_groups_add(&left_out, omission_reason(seen->omission),
 			                 point_of(result, seen));
-	}
-	point_groups_print(left_out, DETAIL_INDENT, "left out");
+	point_groups_print(&left_out, DETAIL_INDENT, "left out");
 }
 
 void evidence_print_points(const struct result *result, const struct result_event *event,

@@ -20,7 +20,6 @@ void evidence_print_totals(const struct result *, const struct result_event *);
 /* All that the point does in so many units, whatever any event makes of it. */
 void evidence_print_quantities(const struct result_point *, uint64_t units);
 
-/* Points that share a reason: add each, then print a line for each reason, which frees it. */
-GPtrArray *point_groups_new(void);
-void point_groups_add(GPtrArray *, const char *why, const struct result_point *);
-void point_groups_print(GPtrArray *, int indent, const char *heading);
+/* Points that share a reason: add each, then print a line for each reason. */
+void point_groups_add(groups_t *, const char *why, const struct result_point *);
+void point_groups_print(const groups_t *, int indent, const char *heading);

@@ -28,13 +28,11 @@ static bool is_one_point(const struct result *result)
 static struct text_page page_of(const struct result *result, bool verbose)
 {
 	struct text_page page = {result, verbose, .one_point = is_one_point(result),
-	                         .stand_ins = g_hash_table_new(g_str_hash, g_str_equal)};
+	                         .stand_ins = events_by_stand_in(result)};
 
 	for_each_pointer (const struct result_event, event, result->events) {
 		page.measured += is_measured(event);
 		page.any_hardware |= is_measured(event) && event->source->encoded;
-		if (event->stand_in)
-			g_hash_table_add(page.stand_ins, event->stand_in);
 	}
 	return page;
 }
@@ -62,7 +60,7 @@ static bool is_brief(const struct text_page *page, const struct result_event *ev
 static bool is_passing_stand_in(const struct text_page *page, const struct result_event *event)
 {
 	return event->judgement.verdict == VERDICT_AS_DOCUMENTED && !page->result->simulator_only &&
-	       g_hash_table_contains(page->stand_ins, event->name);
+	       g_hash_table_contains(page->stand_ins.by_text, event->name);
 }
 
 /* Among many, such a stand-in is only named, beside the events that it stands in for. */
@@ -164,36 +162,6 @@ static void print_quantities(const struct result *result)
 		}
 }
 
-/* An array of events for each distinct text, in order of appearance. */
-static GPtrArray *group_events(const struct result *result,
-                               const char *(*text_of)(const struct result_event *))
-{
-	g_autoptr(GHashTable) by_text = g_hash_table_new(g_str_hash, g_str_equal);
-	GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-
-	for (guint i = 0; i < result->events->len; i++) {
-		const char *text = text_of(result->events->pdata[i]);
-
-		if (!text)
-			continue;
-
-		GPtrArray *group = g_hash_table_lookup(by_text, text);
-
-		if (!group) {
-			group = g_ptr_array_new();
-			g_ptr_array_add(groups, group);
-			g_hash_table_insert(by_text, (char *)text, group);
-		}
-		g_ptr_array_add(group, result->events->pdata[i]);
-	}
-	return groups;
-}
-
-static const char *cause_if_not_measured(const struct result_event *event)
-{
-	return is_measured(event) ? NULL : event->cause ?: event->judgement.summary;
-}
-
 static int stand_ins_first(const void *a, const void *b)
 {
 	return !(*(struct result_event *const *)a)->stand_in -
@@ -233,52 +201,50 @@ static void print_unmeasured_events(const struct text_page *page, GPtrArray *eve
 
 static void print_not_measured(const struct text_page *page)
 {
-	g_autoptr(GPtrArray) groups = group_events(page->result, cause_if_not_measured);
+	g_auto(groups_t) causes = groups_new();
 
-	for (guint g = 0; g < groups->len; g++) {
-		GPtrArray *group = groups->pdata[g];
-		const struct result_event *first = group->pdata[0];
+	for_each_pointer (const struct result_event, event, page->result->events)
+		if (!is_measured(event))
+			groups_add(&causes, event->cause ?: event->judgement.summary, event);
+	for_each_pointer (const struct group, group, causes.list) {
+		const struct result_event *first = group->items->pdata[0];
 
 		print("\n");
-		print_wrapped(0, 0, "Not measured: %u event%s (%s). %s", group->len,
-		              group->len == 1 ? "" : "s", reason_name(first->reason),
+		print_wrapped(0, 0, "Not measured: %u event%s (%s). %s", group->items->len,
+		              group->items->len == 1 ? "" : "s", reason_name(first->reason),
 		              first->cause ?: "The result gives no cause.");
-		print_unmeasured_events(page, group);
+		print_unmeasured_events(page, group->items);
 	}
-	if (g_hash_table_size(page->stand_ins) > FEW_EVENTS && page->measured)
+	if (page->stand_ins.list->len > FEW_EVENTS && page->measured)
 		print("A stand-in shows what an event should read, and proves nothing of the "
 		      "chip.\n");
-}
-
-static const char *note_of(const struct result_event *event)
-{
-	return event->note;
 }
 
 static void print_notes(const struct text_page *page)
 {
 	const struct result *result = page->result;
-	g_autoptr(GPtrArray) groups = group_events(result, note_of);
-	GPtrArray *not_run = point_groups_new();
+	g_auto(groups_t) notes = groups_new(), not_run = groups_new();
 
 	for_each_pointer (const struct result_point, point, result->points)
 		if (point->left_out && (page->verbose || page->one_point))
-			point_groups_add(not_run, point->left_out, point);
-	for (guint g = 0; g < groups->len; g++) {
-		const GPtrArray *group = groups->pdata[g];
-		const struct result_event *event = group->pdata[0];
+			point_groups_add(&not_run, point->left_out, point);
+	for_each_pointer (const struct result_event, event, result->events)
+		groups_add(&notes, event->note, event);
+	for_each_pointer (const struct group, group, notes.list) {
+		const struct result_event *event = group->items->pdata[0];
+		const guint more = group->items->len - 1;
 
-		if (strstr(event->note, result_event_bare_name(event)) && group->len == 1)
+		if (strstr(event->note, result_event_bare_name(event)) && !more)
 			print_wrapped(0, 2, "Note: %s", event->note);
-		else if (group->len == 1)
+		else if (!more)
 			print_wrapped(0, 2, "Note on %s: %s", event->name, event->note);
 		else
-			print_wrapped(0, 2, "Note on %s and %u more: %s", event->name,
-			              group->len - 1, event->note);
+			print_wrapped(0, 2, "Note on %s and %u more: %s", event->name, more,
+			              event->note);
 	}
 	for (guint i = 0; i < result->notes->len; i++)
 		print_wrapped(0, 2, "Note: %s", (const char *)result->notes->pdata[i]);
-	point_groups_print(not_run, 0, "Not run");
+	point_groups_print(&not_run, 0, "Not run");
 }
 
 void text_print(const struct result *result, const GPtrArray *paths, bool verbose)
@@ -302,5 +268,5 @@ void text_print(const struct result *result, const GPtrArray *paths, bool verbos
 	print("\n");
 	print_notes(&page);
 	text_print_ending(&page, paths);
-	g_hash_table_unref(page.stand_ins);
+	groups_clear(&page.stand_ins);
 }

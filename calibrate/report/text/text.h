@@ -1,7 +1,7 @@
 /* The report for people. */
 #pragma once
 
-#include "calibrate/result/result.h"
+#include "calibrate/report/describe.h"
 
 /* The paths are those of its plots and its page. */
 void text_print(const struct result *, const GPtrArray *paths, bool verbose);
@@ -13,10 +13,10 @@ enum { SURVEY_EVENTS = 20 }; /* beyond so many, only those that need attention s
 struct text_page {
 	const struct result *result;
 	bool verbose;
-	guint measured;        /* events with readings */
-	bool any_hardware;     /* one of those was counted on the processor */
-	bool one_point;        /* all points are the same, but for where they ran */
-	GHashTable *stand_ins; /* their names */
+	guint measured;     /* events with readings */
+	bool any_hardware;  /* one of those was counted on the processor */
+	bool one_point;     /* all points are the same, but for where they ran */
+	groups_t stand_ins; /* events, by their stand-in */
 };
 
 /* Untouched against copied memory, if the result has the points for it. */
