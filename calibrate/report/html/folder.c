@@ -9,11 +9,6 @@
 
 enum { BATCH = 250 }; /* events for each gnuplot process; this bounds the memory */
 
-static const struct {
-	const char *name;
-	struct figure *(*plot)(const struct plot_run *, const struct result_event *);
-} kinds[EVENT_PLOT_MAX] = {{"expected", plot_agreement}, {"footprint", plot_footprint}};
-
 struct writer {
 	struct plot_run *run;
 	char *folder;
@@ -33,85 +28,70 @@ static char *unique_stem(struct writer *writer, const struct result_event *event
 	return uses == 1 ? g_steal_pointer(&stem) : g_strdup_printf("%s+%u", stem, uses);
 }
 
-static bool save(struct writer *writer, const struct figure *figure, const char *name,
-                 GError **error)
+/* The figure may be NULL. */
+static void add_figure(struct writer *writer, GPtrArray *figures, struct figure *figure,
+                       const char *stem, const char *kind)
 {
-	g_autofree char *path = g_strdup_printf("%s/%s.svg", writer->folder, name);
-
+	if (!figure)
+		return;
+	figure->name = g_strconcat(stem, kind, NULL);
+	g_ptr_array_add(figures, figure);
 	writer->saved = true;
-	return plot_save(figure, path, error);
 }
 
-static bool save_event(struct writer *writer, const struct result_event *event,
-                       struct figure *const *figures, GError **error)
+static void add_event_figures(struct writer *writer, GPtrArray *figures,
+                              const struct result_event *event)
 {
-	g_autofree char *stem = figures[0] || figures[1] ? unique_stem(writer, event) : NULL;
+	struct figure *expected = plot_agreement(writer->run, event),
+		      *footprint = plot_footprint(writer->run, event);
+	g_autofree char *stem = expected || footprint ? unique_stem(writer, event) : NULL;
 
-	for (int k = 0; k < EVENT_PLOT_MAX; k++) {
-		if (!figures[k])
-			continue;
-
-		g_autofree char *name = g_strdup_printf("%s-%s", stem, kinds[k].name);
-
-		if (!save(writer, figures[k], name, error))
-			return false;
-	}
-	return page_add_event(writer->page, figures, error);
+	add_figure(writer, figures, expected, stem, "-expected");
+	add_figure(writer, figures, footprint, stem, "-footprint");
 }
 
 static bool write_batch(struct writer *writer, struct result_event *const *events, guint count,
                         GError **error)
 {
-	g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
-	struct figure *figures[BATCH][EVENT_PLOT_MAX] = {0};
+	g_autoptr(GPtrArray) figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
+	guint starts[BATCH + 1] = {0}; /* of each event's figures */
 
-	for (guint i = 0; writer->drawing && i < count; i++)
-		for (int k = 0;
-		     k < EVENT_PLOT_MAX && events[i]->judgement.verdict != VERDICT_SILENT; k++) {
-			figures[i][k] = kinds[k].plot(writer->run, events[i]);
-			if (figures[i][k])
-				g_ptr_array_add(all, figures[i][k]);
-		}
-	if (!gnuplot_draw(all, error))
-		return false;
-	for (guint i = 0; i < count; i++)
-		if (!save_event(writer, events[i], figures[i], error))
-			return false;
-	return true;
-}
-
-static bool write_events(struct writer *writer, GError **error)
-{
-	const GPtrArray *events = writer->run->result->events;
-
-	for (guint i = 0; i < events->len; i += BATCH) {
-		if (interrupted())
-			return failure(error, "interrupted while plotting");
-		if (!write_batch(writer, (struct result_event **)events->pdata + i,
-		                 MIN(BATCH, events->len - i), error))
-			return false;
+	if (interrupted())
+		return failure(error, "interrupted while plotting");
+	for (guint i = 0; i < count; i++) {
+		if (writer->drawing && events[i]->judgement.verdict != VERDICT_SILENT)
+			add_event_figures(writer, figures, events[i]);
+		starts[i + 1] = figures->len;
 	}
-	return true;
+
+	bool written = plots_save(figures, writer->folder, error);
+
+	for (guint i = 0; written && i < count; i++)
+		written = page_add_event(writer->page, events[i], figures, starts[i], starts[i + 1],
+		                         error);
+	return written;
 }
 
 static bool write_folder(struct writer *writer, GPtrArray *paths, GError **error)
 {
-	g_autoptr(GPtrArray) drawn = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
+	const GPtrArray *events = writer->run->result->events;
+	g_autoptr(GPtrArray) figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
 	g_autofree char *page_path = g_build_filename(writer->folder, "index.html", NULL);
-	struct figure *overview = writer->drawing ? plot_overview(writer->run) : NULL;
-	struct figure *untouched = writer->drawing ? plot_untouched(writer->run) : NULL;
 
-	if (overview)
-		g_ptr_array_add(drawn, overview);
-	if (untouched)
-		g_ptr_array_add(drawn, untouched);
-	if (!gnuplot_draw(drawn, error))
-		return false;
 	writer->page = page_open(page_path, writer->run, writer->drawing, error);
-	if (!writer->page || !write_events(writer, error) ||
-	    (overview && !save(writer, overview, "overview", error)) ||
-	    (untouched && !save(writer, untouched, "untouched-and-copied", error)) ||
-	    !page_finish(writer->page, drawn, error))
+	if (!writer->page)
+		return false;
+	for (guint i = 0; i < events->len; i += BATCH)
+		if (!write_batch(writer, (struct result_event **)events->pdata + i,
+		                 MIN(BATCH, events->len - i), error))
+			return false;
+	if (writer->drawing) {
+		add_figure(writer, figures, plot_overview(writer->run), "overview", "");
+		add_figure(writer, figures, plot_untouched(writer->run), "untouched-and-copied",
+		           "");
+	}
+	if (!plots_save(figures, writer->folder, error) ||
+	    !page_finish(writer->page, figures, error))
 		return false;
 
 	g_ptr_array_add(paths, g_steal_pointer(&page_path));

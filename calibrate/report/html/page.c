@@ -12,7 +12,6 @@ struct page {
 	char *path, *draft;
 	FILE *file;
 	GString *html; /* not yet written */
-	guint events;  /* added so far */
 	GConverter *compressor;
 };
 
@@ -32,15 +31,12 @@ static bool flush(struct page *page, GError **error)
 
 struct page *page_open(const char *path, const struct plot_run *run, bool has_plots, GError **error)
 {
-	struct page *page = g_new(struct page, 1);
-
-	*page = (struct page){
-		.run = run,
-		.path = g_strdup(path),
+	struct page *page = new_of(
+		struct page, .run = run, .path = g_strdup(path),
 		.draft = g_strconcat(path, ".part", NULL),
 		.html = g_string_new(template_text("page_head.html")),
-		.compressor = G_CONVERTER(g_zlib_compressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP, 1)),
-	};
+		.compressor = G_CONVERTER(g_zlib_compressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP, 1)));
+
 	page->file = fopen(page->draft, "wxe");
 	if (!page->file) {
 		page_failed(page, error);
@@ -72,15 +68,15 @@ static char *pack(GConverter *compressor, const GString *text, GError **error)
 }
 
 /* The browser unpacks an event's details, and its plots after them, only when it is opened. */
-bool page_add_event(struct page *page, struct figure *const figures[EVENT_PLOT_MAX], GError **error)
+bool page_add_event(struct page *page, const struct result_event *event, const GPtrArray *figures,
+                    guint start, guint end, GError **error)
 {
-	const struct result_event *event = page->run->result->events->pdata[page->events++];
 	g_autoptr(GString) details = g_string_new(NULL);
 
 	html_event_details(details, page->run, event);
-	for (int i = 0; i < EVENT_PLOT_MAX; i++)
-		if (figures[i])
-			g_string_append(g_string_append_c(details, '\0'), figures[i]->svg);
+	for (guint i = start; i < end; i++)
+		g_string_append(g_string_append_c(details, '\0'),
+		                ((struct figure *)figures->pdata[i])->svg);
 
 	g_autofree char *packed = pack(page->compressor, details, error);
 

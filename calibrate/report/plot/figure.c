@@ -29,24 +29,15 @@ enum {
 
 struct figure *figure_new(const char *title_format, ...)
 {
-	struct figure *figure = g_new(struct figure, 1);
-
-	*figure = (struct figure){
-		.title = FORMATTED(title_format),
-		.notes = texts_new(),
-		.commands = g_string_new(NULL),
-		.width = WIDTH,
-		.height = 300,
-		.below = BELOW_AXES,
-		.key_rows = 1,
-		.quoted = g_string_chunk_new(1024),
-	};
-	return figure;
+	return new_of(struct figure, .title = FORMATTED(title_format), .notes = texts_new(),
+	              .commands = g_string_new(NULL), .width = WIDTH, .height = 300,
+	              .below = BELOW_AXES, .key_rows = 1, .quoted = g_string_chunk_new(1024));
 }
 
 void figure_free(struct figure *figure)
 {
 	g_free(figure->title);
+	g_free(figure->name);
 	g_ptr_array_unref(figure->notes);
 	g_string_free(figure->commands, true);
 	g_string_chunk_free(figure->quoted);
@@ -61,11 +52,9 @@ void figure_note(struct figure *figure, const char *format, ...)
 
 void figure_add(struct figure *figure, const char *format, ...)
 {
-	va_list arguments;
+	g_autofree char *commands = FORMATTED(format);
 
-	va_start(arguments, format);
-	g_string_append_vprintf(figure->commands, format, arguments);
-	va_end(arguments);
+	g_string_append(figure->commands, commands);
 }
 
 void figure_add_template(struct figure *figure, const char *name)

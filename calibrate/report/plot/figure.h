@@ -8,12 +8,13 @@
 
 struct figure {
 	char *title;
+	char *name;       /* of its file, without the ending; whoever saves it sets it */
 	GPtrArray *notes; /* sentences under the title */
 	GString *commands;
 	int width, height, below; /* in pixels: of it all, of the axes, and from them to the key */
 	int key_rows; /* the key stands under the axes; it has as many columns as it needs */
 	GStringChunk *quoted;
-	char *svg; /* NULL until gnuplot_draw() */
+	char *svg; /* NULL until plots_save() */
 };
 
 /* The title and the notes may be anybody's text. */
@@ -54,6 +55,6 @@ static inline struct range range_including(struct range range, double value)
 	return (struct range){fmin(range.lo, value), fmax(range.hi, value)};
 }
 
-/* For gnuplot_draw(): the whole script, and the figure's SVG from what gnuplot made of it. */
+/* For plots_save(): the whole script, and the figure's SVG from what gnuplot made of it. */
 void figure_script(struct figure *, GString *script);
 void figure_take_svg(struct figure *, const char *start, const char *end);

@@ -24,24 +24,14 @@ bool gnuplot_present(void)
 }
 
 /* Returns how many figures got a whole document. */
-static guint take_documents(GPtrArray *figures, const GString *output)
+static guint take_documents(GPtrArray *figures, const char *at)
 {
 	static const char closing[] = "</svg>";
-	const char *at = output->str;
-	gsize size = output->len;
 	guint taken = 0;
 
-	for (; size && taken < figures->len; taken++) {
-		const char *start = memchr(at, '<', size);
-		const char *end = memmem(at, size, closing, strlen(closing));
-
-		if (!end)
-			break;
-		end += strlen(closing);
-		figure_take_svg(figures->pdata[taken], start, end);
-		size -= end - at;
-		at = end;
-	}
+	for (const char *end; taken < figures->len && (end = strstr(at, closing));
+	     at = end + strlen(closing))
+		figure_take_svg(figures->pdata[taken++], strchr(at, '<'), end + strlen(closing));
 	return taken;
 }
 
@@ -59,7 +49,8 @@ static bool take_pictures(struct child *child, G_GNUC_UNUSED GError **error)
 	return true;
 }
 
-bool gnuplot_draw(GPtrArray *figures, GError **error)
+/* Gives each figure its svg, from one process. */
+static bool draw(GPtrArray *figures, GError **error)
 {
 	g_autoptr(GString) script = g_string_new(template_text("palette.gp")),
 			   pictures = g_string_new(NULL);
@@ -86,7 +77,7 @@ bool gnuplot_draw(GPtrArray *figures, GError **error)
 	const bool ran = children_run(&child, 1, NULL, error);
 
 	close(child->watched[0].fd);
-	if (!ran || (!child->status && take_documents(figures, pictures) == figures->len))
+	if (!ran || (!child->status && take_documents(figures, pictures->str) == figures->len))
 		return ran;
 	if (interrupted())
 		return failure(error, "interrupted while plotting");
@@ -129,15 +120,23 @@ char *plot_folder_new(const char *out, const char *name, GError **error)
 			if (errno != EEXIST)
 				break;
 		}
-	g_set_error(error, CALIBRATE_ERROR, 0,
-	            "%s: cannot make a folder for the plots: %s; choose another place with --out",
-	            parent, g_strerror(errno));
-	return NULL;
+	return failure_null(
+		error,
+		"%s: cannot make a folder for the plots: %s; choose another place with --out",
+		parent, g_strerror(errno));
 }
 
-bool plot_save(const struct figure *figure, const char *path, GError **error)
+bool plots_save(GPtrArray *figures, const char *folder, GError **error)
 {
-	return g_file_set_contents(path, figure->svg, -1, error);
+	if (!draw(figures, error))
+		return false;
+	for_each_pointer (const struct figure, figure, figures) {
+		g_autofree char *path = g_strdup_printf("%s/%s.svg", folder, figure->name);
+
+		if (!g_file_set_contents(path, figure->svg, -1, error))
+			return false;
+	}
+	return true;
 }
 
 bool plot_figure(struct figure *figure, const char *out, const char *name, GPtrArray *paths,
@@ -150,17 +149,15 @@ bool plot_figure(struct figure *figure, const char *out, const char *name, GPtrA
 
 	if (!gnuplot_present())
 		return true;
+	figure->name = g_strdup(name);
 	g_ptr_array_add(figures, figure);
 
-	g_autofree char *folder =
-		gnuplot_draw(figures, error) ? plot_folder_new(out, dated, error) : NULL;
-	g_autofree char *path = folder ? g_strdup_printf("%s/%s.svg", folder, name) : NULL;
+	g_autofree char *folder = plot_folder_new(out, dated, error);
+	const bool saved = folder && plots_save(figures, folder, error);
 
-	if (path && plot_save(figure, path, error)) {
-		g_ptr_array_add(paths, g_steal_pointer(&path));
-		return true;
-	}
-	if (folder)
+	if (saved)
+		texts_add(paths, "%s/%s.svg", folder, name);
+	else if (folder)
 		rmdir(folder);
-	return false;
+	return saved;
 }

@@ -6,8 +6,6 @@
 
 /* Whether there is a gnuplot. The first time that there is none, it tells the user. */
 bool gnuplot_present(void);
-/* Gives each struct figure its svg, from one process. */
-bool gnuplot_draw(GPtrArray *figures, GError **);
 
 /*
  * Makes a folder under OUT/plots that no other run has or can take, and returns its path.
@@ -16,8 +14,8 @@ bool gnuplot_draw(GPtrArray *figures, GError **);
 char *plot_folder_new(const char *out, const char *name, GError **);
 /* Letters, digits and little else, short enough for any file system. Free with g_free(). */
 char *plot_file_name(const char *text);
-/* Saves a drawn figure, whole or not at all. */
-bool plot_save(const struct figure *, const char *path, GError **);
+/* Draws each struct figure, and saves it there under its name, whole or not at all. */
+bool plots_save(GPtrArray *figures, const char *folder, GError **);
 
 /*
  * All of the above for a command's one figure: OUT/plots/NAME-DATE/NAME.svg. Adds that path, which
