@@ -101,3 +101,9 @@ static inline double point_size(const struct result_point *point)
 {
 	return json_number_value(json_object_get(point->params, "size"));
 }
+
+/* For an array of pointers to points. */
+static inline int by_size(const void *a, const void *b)
+{
+	return ORDER(point_size(*(void *const *)a), point_size(*(void *const *)b));
+}

@@ -19,23 +19,20 @@ bool has_only_backing_kernels(const struct result *result)
 	return true;
 }
 
-struct range *view_values(const struct result *result, enum view view)
+struct range view_value(const struct result *result, enum view view,
+                        const struct result_point *point)
 {
-	const struct result_event *misses = result_find_event(result, "sim::D1mr");
-	struct range *values = g_new(struct range, result->points->len);
+	const struct result_event *misses =
+		view == VIEW_SIMULATED ? result_find_event(result, "sim::D1mr") : NULL;
 
-	for (guint i = 0; i < result->points->len; i++) {
-		const struct result_point *point = result->points->pdata[i];
-
-		values[i] = RANGE_UNKNOWN;
-		if (view == VIEW_EXPECTED)
-			values[i] = range_add(point->expected[Q_L1D_LOAD_MISS],
-			                      point->expected[Q_L1D_STREAM_MISS]);
-		if (view == VIEW_TIMED && point->ns > 0)
-			values[i] = range_exact(point->ns);
-	}
-	if (view == VIEW_SIMULATED && misses)
+	if (view == VIEW_EXPECTED)
+		return range_add(point->expected[Q_L1D_LOAD_MISS],
+		                 point->expected[Q_L1D_STREAM_MISS]);
+	if (view == VIEW_TIMED && point->ns > 0)
+		return range_exact(point->ns);
+	if (misses)
 		for_each_observation (seen, misses)
-			values[seen->point] = range_exact(seen->observed);
-	return values;
+			if (point_of(result, seen) == point)
+				return range_exact(seen->observed);
+	return RANGE_UNKNOWN;
 }

@@ -14,8 +14,8 @@ enum view { VIEW_EXPECTED, VIEW_SIMULATED, VIEW_TIMED, VIEWS };
 enum backing point_backing(const struct result_point *);
 /* Whether the run was of those two kernels alone. */
 bool has_only_backing_kernels(const struct result *);
-/* Each point's value; RANGE_UNKNOWN where it has none. Free with g_free(). */
-struct range *view_values(const struct result *, enum view);
+/* RANGE_UNKNOWN if the point has none. */
+struct range view_value(const struct result *, enum view, const struct result_point *);
 
 static inline bool point_is_random(const struct result_point *point)
 {

@@ -112,18 +112,10 @@ void figure_mark_size(struct figure *figure, double bytes, const char *label)
 		bytes, bytes, figure_quote(figure, label, 32), bytes);
 }
 
-void figure_mark_capacity(struct figure *figure, const char *name, uint64_t capacity,
-                          struct range bytes)
+/* A round step that cuts the span into at most five parts. */
+static double tick_step(double span)
 {
-	g_autofree char *label = g_strdup_printf("%s %s", name, bytes_format(capacity).text);
-
-	if ((double)capacity >= bytes.lo && (double)capacity <= bytes.hi)
-		figure_mark_size(figure, (double)capacity, label);
-}
-
-double figure_tick_step(double span, int parts)
-{
-	double decade = exp10(floor(log10(span / parts))), least = span / parts / decade;
+	double decade = exp10(floor(log10(span / 5))), least = span / 5 / decade;
 
 	return decade * (least <= 1 ? 1 : least <= 2 ? 2 : least <= 5 ? 5 : 10);
 }
@@ -135,7 +127,7 @@ struct range figure_count_axis(struct figure *figure, struct range counts)
 	const struct range sight = {counts.lo - 0.1 * span, counts.lo + 1.15 * span};
 
 	figure_add(figure, "set yrange [%g:%g]\nset ytics %g\n", sight.lo, sight.hi,
-	           figure_tick_step(span, 5));
+	           tick_step(span));
 	return sight;
 }
 

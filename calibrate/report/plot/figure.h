@@ -37,12 +37,8 @@ const char *figure_quote(struct figure *, const char *text, int characters);
 void figure_size_axis(struct figure *, struct range bytes);
 /* A labelled vertical line on that axis, as for a cache's size. */
 void figure_mark_size(struct figure *, double bytes, const char *label);
-/* The same for "L2 256K", if the capacity is known and lies on an axis of those bytes. */
-void figure_mark_capacity(struct figure *, const char *name, uint64_t capacity, struct range bytes);
 /* A linear y axis with a few round ticks, and room at its ends. Returns what is in sight. */
 struct range figure_count_axis(struct figure *, struct range counts);
-/* A round step that cuts the span into at most that many parts. */
-double figure_tick_step(double span, int parts);
 
 /*
  * Starts one of several panels that stand above one another, and clears the marks. Only the last

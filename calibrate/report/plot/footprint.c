@@ -17,9 +17,7 @@ struct curve {
 
 static void curve_clear(void *data)
 {
-	struct curve *curve = data;
-
-	g_clear_pointer(&curve->observations, g_ptr_array_unref);
+	g_clear_pointer(&((struct curve *)data)->observations, g_ptr_array_unref);
 }
 
 static double size_of(const struct result *result, const struct observation *seen)
@@ -27,7 +25,7 @@ static double size_of(const struct result *result, const struct observation *see
 	return point_size(point_of(result, seen));
 }
 
-static int by_size(const void *a, const void *b, void *result)
+static int by_footprint(const void *a, const void *b, void *result)
 {
 	return ORDER(size_of(result, *(void *const *)a), size_of(result, *(void *const *)b));
 }
@@ -136,10 +134,10 @@ static void add_marks(struct figure *figure, const struct result *result,
 
 	if (geometry && geometry->page && geometry->dtlb && counts_tlb_misses(event) &&
 	    !point_has_param(series->first, "pages", "huge")) {
-		figure_mark_capacity(
-			figure, series->code ? "ITLB" : "DTLB",
-			geometry->page * (series->code ? geometry->itlb : geometry->dtlb), sizes);
-		figure_mark_capacity(figure, "STLB", geometry->page * geometry->stlb, sizes);
+		mark_capacity(figure, series->code ? "ITLB" : "DTLB",
+		              geometry->page * (series->code ? geometry->itlb : geometry->dtlb), 1,
+		              sizes);
+		mark_capacity(figure, "STLB", geometry->page * geometry->stlb, 1, sizes);
 	} else if (geometry) {
 		mark_caches(figure, geometry, series->code,
 		            !(event->source->models & MODEL_MIDDLE_CACHE),
@@ -162,7 +160,7 @@ static void add_curve(struct figure *figure, struct marks *marks, const struct r
 	const struct range sight = figure_count_axis(figure, range_including(curve->counts, 0));
 	const struct observation *last = NULL;
 
-	g_ptr_array_sort_with_data(curve->observations, by_size, (void *)result);
+	g_ptr_array_sort_with_data(curve->observations, by_footprint, (void *)result);
 	for (guint i = 0; i < curve->observations->len; i++) {
 		const struct observation *seen = curve->observations->pdata[i];
 		const struct range allowed = allowed_at(result, event, seen);
@@ -220,8 +218,7 @@ struct figure *plot_footprint(const struct plot_run *run, const struct result_ev
 	struct marks marks = {0};
 
 	for (int i = 1; i < count; i++)
-		sizes = range_including(range_including(sizes, chosen[i]->sizes.lo),
-		                        chosen[i]->sizes.hi);
+		sizes = range_hull(sizes, chosen[i]->sizes);
 	figure_size_axis(figure, sizes);
 	for (int i = 0; i < count; i++) {
 		const struct kernel *kernel = kernel_find(chosen[i]->series->first->kernel);

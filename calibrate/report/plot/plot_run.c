@@ -20,9 +20,7 @@ static void find_series(struct plot_run *run)
 {
 	g_autoptr(GHashTable) known = map_new(NULL);
 
-	for (guint i = 0; i < run->result->points->len; i++) {
-		const struct result_point *point = run->result->points->pdata[i];
-
+	for_each_pointer (struct result_point, point, run->result->points) {
 		if (point->control >= 0 || point_size(point) < 1 || point_size(point) > 0x1p60)
 			continue;
 
@@ -34,14 +32,17 @@ static void find_series(struct plot_run *run)
 
 		if (!series) {
 			series = new_of(struct series, g_steal_pointer(&label), point,
-			                run->series->len, false);
+			                g_ptr_array_new(), run->series->len, false);
 			g_ptr_array_add(run->series, series);
 		}
 		g_hash_table_insert(known, key, series);
 		for_each_quantity (q)
 			series->code |= quantity_side(q) == SIDE_CODE && point->expected[q].lo > 0;
-		run->series_of[i] = series;
+		run->series_of[point_at] = series;
+		g_ptr_array_add(series->points, point);
 	}
+	for_each_pointer (struct series, series, run->series)
+		g_ptr_array_sort(series->points, by_size);
 }
 
 struct plot_run *plot_run_new(const struct result *result)
@@ -57,12 +58,25 @@ struct plot_run *plot_run_new(const struct result *result)
 
 void plot_run_free(struct plot_run *run)
 {
-	for_each_pointer (struct series, series, run->series)
+	for_each_pointer (struct series, series, run->series) {
 		g_free(series->label);
+		g_ptr_array_unref(series->points);
+	}
 	g_ptr_array_unref(run->series);
 	g_free(run->series_of);
 	groups_clear(&run->stood_in_for);
 	g_free(run);
+}
+
+void mark_capacity(struct figure *figure, const char *name, uint64_t capacity, uint64_t sparseness,
+                   struct range bytes)
+{
+	const double full = (double)capacity * (double)sparseness;
+	g_autofree char *label = g_strdup_printf(
+		"%s %s", name, sparseness > 1 ? "is full" : bytes_format(capacity).text);
+
+	if (range_distance(bytes, full) == 0)
+		figure_mark_size(figure, full, label);
 }
 
 void mark_caches(struct figure *figure, const struct geometry *geometry, bool code, bool simulated,
@@ -70,20 +84,10 @@ void mark_caches(struct figure *figure, const struct geometry *geometry, bool co
 {
 	if (!geometry)
 		return;
-
-	const char *const names[] = {code ? "L1I" : "L1D", "L2", "L3"};
-	const uint64_t sizes[] = {code ? geometry->l1i.size : geometry->l1d.size,
-	                          l2_size(geometry, simulated), geometry->l3.size};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-		const double full = (double)sizes[i] * (double)sparseness;
-		g_autofree char *label = g_strconcat(names[i], " is full", NULL);
-
-		if (sparseness == 1)
-			figure_mark_capacity(figure, names[i], sizes[i], bytes);
-		else if (range_distance(bytes, full) == 0)
-			figure_mark_size(figure, full, label);
-	}
+	mark_capacity(figure, code ? "L1I" : "L1D", code ? geometry->l1i.size : geometry->l1d.size,
+	              sparseness, bytes);
+	mark_capacity(figure, "L2", l2_size(geometry, simulated), sparseness, bytes);
+	mark_capacity(figure, "L3", geometry->l3.size, sparseness, bytes);
 }
 
 static void append_stood_in_for(GString *text, const GPtrArray *events)

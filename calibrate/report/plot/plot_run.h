@@ -8,6 +8,7 @@
 struct series {
 	char *label; /* "chase order=random" */
 	const struct result_point *first;
+	GPtrArray *points; /* from the smallest */
 	guint index;
 	bool code; /* its footprint is one of instructions */
 };
@@ -36,7 +37,9 @@ struct figure *event_figure_new(const struct plot_run *, const struct result_eve
                                 const char *subject);
 /* Sentences on where the counts come from, and what they can prove. Free with g_free(). */
 char *event_origin(const struct plot_run *, const struct result_event *);
-/* Marks where a walk that reaches one line in so many fills each cache. The geometry may be NULL.
- */
+/* Marks "L2 256K", or where a walk over one line in so many fills it, if that is on the axis. */
+void mark_capacity(struct figure *, const char *name, uint64_t capacity, uint64_t sparseness,
+                   struct range bytes);
+/* The same for each cache. The geometry may be NULL. */
 void mark_caches(struct figure *, const struct geometry *, bool code, bool simulated,
                  uint64_t sparseness, struct range bytes);

@@ -2,17 +2,10 @@
 #include "calibrate/report/untouched.h"
 #include "calibrate/report/plot/plot_run.h"
 
-/* A series, with the values of its points. */
+/* The two series that a view sets against each other; each is NULL where there is none. */
 struct panel {
-	const struct series *series[BACKING_COPIED + 1]; /* NULL where there is none */
-	struct range *values;
+	const struct series *untouched, *copied;
 };
-
-static int by_size(const void *a, const void *b, void *points)
-{
-	return ORDER(point_size(g_ptr_array_index((GPtrArray *)points, *(const guint *)a)),
-	             point_size(g_ptr_array_index((GPtrArray *)points, *(const guint *)b)));
-}
 
 /* In random order no prefetcher hides the misses. Expectations go with the simulation. */
 static int preference(const struct result_point *point)
@@ -20,66 +13,57 @@ static int preference(const struct result_point *point)
 	return 1000 * point_is_random(point) + 100 * (g_strcmp0(point->geometry, "sim") == 0);
 }
 
-static struct panel panel_of(const struct plot_run *run, enum view view)
+static const struct series *best_series(const struct plot_run *run, enum view view,
+                                        enum backing backing)
 {
-	struct panel panel = {.values = view_values(run->result, view)};
-	g_autofree int *counts = g_new0(int, run->series->len);
-	int best[BACKING_COPIED + 1] = {0};
+	const struct series *best = NULL;
+	int best_score = 0;
 
-	for (guint i = 0; i < run->result->points->len; i++) {
-		const struct series *series = run->series_of[i];
-		const enum backing backing = point_backing(run->result->points->pdata[i]);
+	for_each_pointer (const struct series, series, run->series) {
+		int score = preference(series->first);
 
-		if (!series || !backing || !is_drawable(panel.values[i].hi))
-			continue;
-
-		const int score = preference(series->first) + ++counts[series->index];
-
-		if (score > best[backing]) {
-			best[backing] = score;
-			panel.series[backing] = series;
-		}
+		for_each_pointer (const struct result_point, point, series->points)
+			if (point_backing(point) == backing &&
+			    is_drawable(view_value(run->result, view, point).hi) &&
+			    ++score > best_score) {
+				best_score = score;
+				best = series;
+			}
 	}
-	return panel;
+	return best;
 }
 
 static bool is_complete(const struct panel *panel)
 {
-	return panel->series[BACKING_UNTOUCHED] && panel->series[BACKING_COPIED];
+	return panel->untouched && panel->copied;
 }
 
-static bool is_shown(const struct plot_run *run, const struct panel *panel, enum backing backing,
-                     guint point)
+/* Adds a data block, and widens the values to hold it. */
+static void add_series(struct figure *figure, const struct result *result,
+                       const struct series *series, bool copied, enum view view,
+                       struct range *values)
 {
-	return run->series_of[point] == panel->series[backing] &&
-	       is_drawable(panel->values[point].hi);
+	figure_add(figure, "$backing%d << EOD\n", copied);
+	for_each_pointer (const struct result_point, point, series->points) {
+		const struct range value = view_value(result, view, point);
+
+		if (is_drawable(value.hi)) {
+			figure_add(figure, "%.0f %g %g\n", point_size(point), value.lo, value.hi);
+			*values = range_including(*values, value.hi);
+		}
+	}
+	figure_add(figure, "EOD\n");
 }
 
-static void add_panel(struct figure *figure, const struct plot_run *run, const struct panel *panel,
+static void add_panel(struct figure *figure, const struct result *result, const struct panel *panel,
                       enum view view, struct range sizes)
 {
-	const char *geometry = panel->series[BACKING_COPIED]->first->geometry;
-	GPtrArray *points = run->result->points;
+	const char *geometry = panel->copied->first->geometry;
 	struct range values = {0};
 
-	for (enum backing backing = BACKING_UNTOUCHED; backing <= BACKING_COPIED; backing++) {
-		g_autoptr(GArray) shown = g_array_new(false, false, sizeof(guint));
-
-		for (guint i = 0; i < points->len; i++)
-			if (is_shown(run, panel, backing, i))
-				g_array_append_val(shown, i);
-		g_array_sort_with_data(shown, by_size, points);
-		figure_add(figure, "$backing%d << EOD\n", backing == BACKING_COPIED);
-		for (guint k = 0; k < shown->len; k++) {
-			const guint i = g_array_index(shown, guint, k);
-
-			figure_add(figure, "%.0f %g %g\n", point_size(points->pdata[i]),
-			           panel->values[i].lo, panel->values[i].hi);
-			values = range_including(values, panel->values[i].hi);
-		}
-		figure_add(figure, "EOD\n");
-	}
-	mark_caches(figure, result_find_geometry(run->result, geometry), false,
+	add_series(figure, result, panel->untouched, false, view, &values);
+	add_series(figure, result, panel->copied, true, view, &values);
+	mark_caches(figure, result_find_geometry(result, geometry), false,
 	            g_strcmp0(geometry, "sim") == 0, 1, sizes);
 	figure_count_axis(figure, values);
 	figure_add(figure, "TIMED = %d\n", view == VIEW_TIMED);
@@ -87,25 +71,21 @@ static void add_panel(struct figure *figure, const struct plot_run *run, const s
 }
 
 /* The largest size at which untouched memory clearly took longer; 0 if there is none. */
-static double slower_up_to(const struct plot_run *run, const struct panel *timed)
+static double slower_up_to(const struct panel *timed)
 {
-	const GPtrArray *points = run->result->points;
 	double size = 0;
 
-	for (guint i = 0; i < points->len; i++)
-		for (guint k = 0; is_shown(run, timed, BACKING_UNTOUCHED, i) && k < points->len;
-		     k++)
-			if (is_shown(run, timed, BACKING_COPIED, k) &&
-			    point_size(points->pdata[i]) == point_size(points->pdata[k]) &&
-			    timed->values[i].lo > 1.3 * timed->values[k].lo)
-				size = fmax(size, point_size(points->pdata[i]));
+	for_each_pointer (const struct result_point, untouched, timed->untouched->points)
+		for_each_pointer (const struct result_point, copied, timed->copied->points)
+			if (!by_size(&untouched, &copied) && copied->ns > 0 &&
+			    untouched->ns > 1.3 * copied->ns)
+				size = point_size(copied);
 	return size;
 }
 
-static void add_notes(struct figure *figure, const struct plot_run *run,
+static void add_notes(struct figure *figure, const struct result *result,
                       const struct panel panels[VIEWS])
 {
-	const struct result *result = run->result;
 	const struct panel *any =
 		&panels[is_complete(&panels[VIEW_TIMED]) ? VIEW_TIMED : VIEW_SIMULATED];
 
@@ -113,17 +93,16 @@ static void add_notes(struct figure *figure, const struct plot_run *run,
 		figure,
 		"The same loads%s, before and after the pages were written. Unwritten pages all "
 		"map one page of zeros, which a cache that goes by physical address holds once.",
-		point_is_random(any->series[BACKING_COPIED]->first) ? " in random order" : "");
+		point_is_random(any->copied->first) ? " in random order" : "");
 	if (is_complete(&panels[VIEW_SIMULATED])) {
 		g_autofree char *simulation = simulation_describe(
-			result, &source_valgrind,
-			panels[VIEW_SIMULATED].series[BACKING_COPIED]->first->geometry);
+			result, &source_valgrind, panels[VIEW_SIMULATED].copied->first->geometry);
 
 		figure_note(figure, "The simulation proves nothing of the chip: %s.", simulation);
 	}
 	if (is_complete(&panels[VIEW_TIMED])) {
 		g_autofree char *machine = machine_describe(result);
-		const double slower = slower_up_to(run, &panels[VIEW_TIMED]);
+		const double slower = slower_up_to(&panels[VIEW_TIMED]);
 
 		figure_note(figure, "Timed %s.", machine);
 		if (slower)
@@ -134,42 +113,6 @@ static void add_notes(struct figure *figure, const struct plot_run *run,
 			            "as AMD's do.",
 			            bytes_format((uint64_t)slower).text);
 	}
-}
-
-static struct figure *draw(const struct plot_run *run, const struct panel panels[VIEWS])
-{
-	const char *const headings[VIEWS] = {
-		[VIEW_EXPECTED] = "Expected of an L1D that goes by physical address",
-		[VIEW_SIMULATED] = "Simulated: sim::D1mr goes by virtual address",
-		[VIEW_TIMED] = machine_is_simulated(run->result) ? "Time on the simulated machine"
-	                                                         : "Timed on the processor",
-	};
-	struct range sizes = {INFINITY, 0};
-	int count = 0;
-
-	for (int view = 0; view < VIEWS; view++) {
-		count += is_complete(&panels[view]);
-		for (guint i = 0; is_complete(&panels[view]) && i < run->result->points->len; i++)
-			if (is_shown(run, &panels[view], BACKING_UNTOUCHED, i) ||
-			    is_shown(run, &panels[view], BACKING_COPIED, i))
-				sizes = range_including(sizes,
-				                        point_size(run->result->points->pdata[i]));
-	}
-	/* An expectation alone shows nothing that a run found. */
-	if (!is_complete(&panels[VIEW_SIMULATED]) && !is_complete(&panels[VIEW_TIMED]))
-		return NULL;
-
-	struct figure *figure = figure_new("Untouched against copied memory");
-
-	add_notes(figure, run, panels);
-	figure_size_axis(figure, sizes);
-
-	for (int view = 0, index = 0; view < VIEWS; view++)
-		if (is_complete(&panels[view])) {
-			figure_panel(figure, index++, count, headings[view]);
-			add_panel(figure, run, &panels[view], view, sizes);
-		}
-	return figure;
 }
 
 /* It bears on a whole profile, on events for the misses of loads, and on a run of its own kernels.
@@ -189,18 +132,52 @@ static bool is_wanted(const struct result *result)
 	return wanted;
 }
 
+static struct range sizes_shown(const struct result *result, const struct series *series,
+                                enum view view)
+{
+	struct range sizes = {INFINITY, 0};
+
+	for_each_pointer (const struct result_point, point, series->points)
+		if (is_drawable(view_value(result, view, point).hi))
+			sizes = range_including(sizes, point_size(point));
+	return sizes;
+}
+
 struct figure *plot_untouched(const struct plot_run *run)
 {
+	const struct result *result = run->result;
+	const char *const headings[VIEWS] = {
+		[VIEW_EXPECTED] = "Expected of an L1D that goes by physical address",
+		[VIEW_SIMULATED] = "Simulated: sim::D1mr goes by virtual address",
+		[VIEW_TIMED] = machine_is_simulated(result) ? "Time on the simulated machine"
+	                                                    : "Timed on the processor",
+	};
 	struct panel panels[VIEWS];
+	struct range sizes = {INFINITY, 0};
+	int count = 0;
 
-	if (!is_wanted(run->result))
+	for (int view = 0; view < VIEWS; view++) {
+		panels[view] = (struct panel){best_series(run, view, BACKING_UNTOUCHED),
+		                              best_series(run, view, BACKING_COPIED)};
+		if (!is_complete(&panels[view]))
+			continue;
+		count++;
+		sizes = range_hull(sizes, sizes_shown(result, panels[view].untouched, view));
+		sizes = range_hull(sizes, sizes_shown(result, panels[view].copied, view));
+	}
+	/* An expectation alone shows nothing that a run found. */
+	if (!is_wanted(result) ||
+	    (!is_complete(&panels[VIEW_SIMULATED]) && !is_complete(&panels[VIEW_TIMED])))
 		return NULL;
-	for (int view = 0; view < VIEWS; view++)
-		panels[view] = panel_of(run, view);
 
-	struct figure *figure = draw(run, panels);
+	struct figure *figure = figure_new("Untouched against copied memory");
 
-	for (int view = 0; view < VIEWS; view++)
-		g_free(panels[view].values);
+	add_notes(figure, result, panels);
+	figure_size_axis(figure, sizes);
+	for (int view = 0, index = 0; view < VIEWS; view++)
+		if (is_complete(&panels[view])) {
+			figure_panel(figure, index++, count, headings[view]);
+			add_panel(figure, result, &panels[view], view, sizes);
+		}
 	return figure;
 }

@@ -18,9 +18,8 @@ static const struct result_point *choose_model(const struct result *result)
 
 	for_each_pointer (const struct result_point, point, result->points)
 		if (point_backing(point) == BACKING_COPIED &&
-		    (!best || point_is_random(point) > point_is_random(best) ||
-		     (point_is_random(point) == point_is_random(best) &&
-		      point_size(point) > point_size(best))))
+		    (!best || (ORDER(point_is_random(point), point_is_random(best))
+		                       ?: by_size(&point, &best)) > 0))
 			best = point;
 	return best;
 }
@@ -29,19 +28,17 @@ static const struct result_point *choose_model(const struct result *result)
 static struct contrast contrast_of(const struct result *result, enum view view,
                                    const struct result_point *model)
 {
-	g_autofree struct range *values = view_values(result, view);
 	struct contrast contrast = {RANGE_UNKNOWN, RANGE_UNKNOWN};
 
-	for (guint i = 0; i < result->points->len; i++) {
-		const struct result_point *point = result->points->pdata[i];
+	for_each_pointer (const struct result_point, point, result->points) {
 		struct range *value = point_backing(point) == BACKING_COPIED ? &contrast.copied
 		                                                             : &contrast.untouched;
 
 		if (point_backing(point) && point_size(point) == point_size(model) &&
 		    point_is_random(point) == point_is_random(model) &&
-		    !range_is_unknown(values[i]) &&
+		    !range_is_unknown(view_value(result, view, point)) &&
 		    (range_is_unknown(*value) || g_strcmp0(point->geometry, "sim") == 0))
-			*value = values[i];
+			*value = view_value(result, view, point);
 	}
 	return contrast;
 }
