@@ -2,6 +2,7 @@
 #include "calibrate/cli/commands.h"
 #include "calibrate/measure/selection.h"
 #include "calibrate/report/text/event_facts.h"
+#include "events/base/json_value.h"
 
 /* Whether the events are one name, as each core type of a hybrid processor has it. */
 static bool is_one_name(const struct selection *selection, guint operand_count)
@@ -30,7 +31,7 @@ static json_t *explain_json(const struct selection *selection, const GPtrArray *
 		                                              selection->vocabulary));
 	for (guint i = 0; differences && i < 2; i++)
 		json_object_set_new(json_array_get(array, i), "differences",
-		                    lines_json(differences));
+		                    texts_to_json(differences));
 	if (!one_name)
 		return array;
 

@@ -216,13 +216,13 @@ char *claim_format(const struct claim *claim)
 }
 
 void claim_show(const struct claim *claim, bool own,
-                void (*row)(const char *label, const char *text, void *), void *data)
+                void (*row)(void *, const char *label, const char *text), void *data)
 {
 	g_autofree char *must = claim_must_count(claim), *exactly = claim_format(claim);
 	g_autofree char *added = claim_may_count(claim, 1), *lost = claim_may_count(claim, -1);
 
-	row("must count", must, data);
-	row("may add", added, data);
-	row("may lose", lost, data);
-	row(own ? "your claim" : "as --claim", claim->duration ? "" : exactly, data);
+	row(data, "must count", must);
+	row(data, "may add", added);
+	row(data, "may lose", lost);
+	row(data, own ? "your claim" : "as --claim", claim->duration ? "" : exactly);
 }

@@ -18,4 +18,4 @@ char *claim_format(const struct claim *);
 
 /* The rows in which `explain` and the page both show a claim. A text may be empty. */
 void claim_show(const struct claim *, bool own,
-                void (*row)(const char *label, const char *text, void *), void *data);
+                void (*row)(void *, const char *label, const char *text), void *data);

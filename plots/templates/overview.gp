@@ -1,4 +1,4 @@
-# $cells: column, row, colour. $weights: column, row, text. Quantities stand on top.
+# $cells: column, row, colour, text. Quantities stand on top.
 set lmargin at screen LEFT/WIDTH
 set rmargin at screen (LEFT+GRID)/WIDTH
 set tmargin at screen 1-(TOP+HEAD)/HEIGHT
@@ -10,7 +10,7 @@ set grid x2tics
 set key samplen 1.5 width -3
 set style fill solid noborder
 plot $cells using 1:2:(0.48):(0.46):3 axes x2y1 with boxxyerror lc rgb variable, \
-     $weights axes x2y1 with labels font 'sans-serif,9', \
+     $cells using 1:2:(strcol(4)) axes x2y1 with labels font 'sans-serif,9', \
      keyentry with boxes lc rgb NEGATIVE title 'subtracted', \
      keyentry with boxes lc rgb PART title 'a part', \
      keyentry with boxes lc rgb ONCE title 'once', \

@@ -21,7 +21,7 @@ static bool has_common_cause(const struct result_event *event)
 	       (event->reason == REASON_OTHER_CPU || event->reason == REASON_NO_PMU);
 }
 
-static void add_fact(GString *html, const char *name, const char *value)
+static void add_fact(void *html, const char *name, const char *value)
 {
 	if (value && *value)
 		html_add(html, "<dt>%s</dt><dd>%s</dd>\n", name, value);
@@ -103,8 +103,8 @@ static void add_common_notes(GString *html, const struct result *result)
 static void add_point_labels(GString *html, const struct result *result)
 {
 	g_string_append(html, "<template id=points>");
-	for (guint i = 0; i < result->points->len; i++) {
-		g_autofree char *label = result_point_label(result->points->pdata[i]);
+	for_each_pointer (const struct result_point, point, result->points) {
+		g_autofree char *label = result_point_label(point);
 
 		html_add(html, "<i>%s</i>", label);
 	}
@@ -213,11 +213,6 @@ void html_event_row(GString *html, const struct result *result, const struct res
 		         event->stand_in);
 }
 
-static void add_claim_row(const char *label, const char *text, void *html)
-{
-	add_fact(html, label, text);
-}
-
 static void add_facts(GString *html, const struct plot_run *run, const struct result_event *event)
 {
 	const struct judgement *judgement = &event->judgement;
@@ -230,7 +225,7 @@ static void add_facts(GString *html, const struct plot_run *run, const struct re
 	if (origin)
 		html_add(html, "<dt>source</dt><dd class=source>%s</dd>\n", origin);
 	if (event->claim)
-		claim_show(event->claim, event->own_claim, add_claim_row, html);
+		claim_show(event->claim, event->own_claim, add_fact, html);
 	add_fact(html, "best fit", fit);
 	if (judgement->remarks->len)
 		g_string_append(html, "<dt>remarks</dt>");

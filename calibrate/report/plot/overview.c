@@ -14,42 +14,43 @@ enum colour {
 	WRONG = 0xf08a4b
 };
 
-struct row {
-	const struct result_event *event;
-	int first; /* its first quantity of a whole weight; rows go by that, so that like events
-	              stand together */
-};
-
 /* Time has the column after the quantities'. */
 enum { TIME = QUANTITY_MAX };
 
-static int by_quantity(const void *a, const void *b)
+/* Of a whole weight. Rows go by that, so that like events stand together. */
+static int first_quantity(const struct result_event *event)
 {
-	return ((const struct row *)a)->first - ((const struct row *)b)->first;
+	int first = TIME;
+
+	for_each_weight (weight, &event->judgement.fit)
+		if (fabs(weight->value) > 0.9)
+			first = MIN(first, weight->quantity);
+	return first;
 }
 
-static GArray *find_rows(const struct result *result, bool *used, guint *without)
+static int by_quantity(const void *a, const void *b)
+{
+	return first_quantity(*(void *const *)a) - first_quantity(*(void *const *)b);
+}
+
+static GPtrArray *find_rows(const struct result *result, bool *used, guint *without)
 {
 	g_autoptr(GPtrArray) events = events_by_rank(result);
-	GArray *rows = g_array_new(false, false, sizeof(struct row));
+	GPtrArray *rows = g_ptr_array_new();
 
-	for (guint i = 0; i < events->len; i++) {
-		struct row row = {events->pdata[i], TIME};
-		const struct judgement *judgement = &row.event->judgement;
+	for_each_pointer (struct result_event, event, events) {
+		const struct fit *fit = &event->judgement.fit;
 
-		if (rows->len == ROWS_MAX || (!judgement->fit.count && !judgement->duration)) {
-			*without += row.event->readings.count > 0;
+		if (rows->len == ROWS_MAX || (!fit->count && !event->judgement.duration)) {
+			*without += event->readings.count > 0;
 			continue;
 		}
-		used[TIME] |= !judgement->fit.count;
-		for (int k = 0; k < judgement->fit.count; k++) {
-			used[judgement->fit.weights[k].quantity] = true;
-			if (fabs(judgement->fit.weights[k].value) > 0.9)
-				row.first = MIN(row.first, judgement->fit.weights[k].quantity);
-		}
-		g_array_append_val(rows, row);
+		used[TIME] |= !fit->count;
+		for_each_weight (weight, fit)
+			used[weight->quantity] = true;
+		g_ptr_array_add(rows, event);
 	}
-	g_array_sort(rows, by_quantity);
+	g_ptr_array_sort(rows, by_quantity);
 	return rows;
 }
 
@@ -63,40 +64,31 @@ static enum colour colour_of(const struct result_event *event, const struct weig
 	                              : ONCE;
 }
 
-static void add_cells(struct figure *figure, const GArray *rows, const int *columns)
+static void add_cells(struct figure *figure, const GPtrArray *rows, const int *columns)
 {
-	g_autoptr(GString) cells = g_string_new(NULL), weights = g_string_new(NULL);
-
-	for (guint r = 0; r < rows->len; r++) {
-		const struct result_event *event = g_array_index(rows, struct row, r).event;
+	figure_add(figure, "$cells << EOD\n");
+	for_each_pointer (const struct result_event, event, rows) {
 		const struct judgement *judgement = &event->judgement;
-		const struct fit *fit = &judgement->fit;
 
-		for_each_weight (weight, fit) {
-			g_string_append_printf(cells, "%d %u %d\n", columns[weight->quantity], r,
-			                       colour_of(event, weight));
-			g_string_append_printf(weights, "%d %u %.*g\n", columns[weight->quantity],
-			                       r, fabs(weight->value) < 100 ? 2 : 4, weight->value);
-		}
-		if (fit->count)
-			continue;
-		g_string_append_printf(cells, "%d %u %d\n", columns[TIME], r,
-		                       judgement->verdict == VERDICT_DEVIATES ? WRONG : ONCE);
-		g_string_append_printf(weights, "%d %u %s\n", columns[TIME], r,
-		                       duration_name(judgement->duration));
+		for_each_weight (weight, &judgement->fit)
+			figure_add(figure, "%d %u %d %.*g\n", columns[weight->quantity], event_at,
+			           colour_of(event, weight), fabs(weight->value) < 100 ? 2 : 4,
+			           weight->value);
+		if (!judgement->fit.count)
+			figure_add(figure, "%d %u %d %s\n", columns[TIME], event_at,
+			           judgement->verdict == VERDICT_DEVIATES ? WRONG : ONCE,
+			           duration_name(judgement->duration));
 	}
-	figure_add(figure, "$cells << EOD\n%sEOD\n$weights << EOD\n%sEOD\n", cells->str,
-	           weights->str);
+	figure_add(figure, "EOD\n");
 }
 
 /* Returns the room that the names take. */
-static int add_names(struct figure *figure, const GArray *rows)
+static int add_names(struct figure *figure, const GPtrArray *rows)
 {
 	int longest = 0;
 
 	figure_add(figure, "set yrange [%u.5:-0.5]\nset ytics (", rows->len - 1);
-	for (guint r = 0; r < rows->len; r++) {
-		const struct result_event *event = g_array_index(rows, struct row, r).event;
+	for_each_pointer (const struct result_event, event, rows) {
 		const enum verdict verdict = event->judgement.verdict;
 		const bool settled =
 			verdict == VERDICT_AS_DOCUMENTED || verdict == VERDICT_IDENTIFIED;
@@ -106,21 +98,21 @@ static int add_names(struct figure *figure, const GArray *rows)
 				: g_strdup_printf("(%s) %s", verdict_name(verdict), label);
 
 		longest = MAX(longest, MIN(text_width(name), NAME_MOST));
-		figure_add(figure, "%s%s %u", r ? ", " : "", figure_quote(figure, name, NAME_MOST),
-		           r);
+		figure_add(figure, "%s%s %u", event_at ? ", " : "",
+		           figure_quote(figure, name, NAME_MOST), event_at);
 	}
 	figure_add(figure, ")\n");
 	return 36 + CHARACTER * longest;
 }
 
-static void add_notes(struct figure *figure, const struct result *result, const GArray *rows,
+static void add_notes(struct figure *figure, const struct result *result, const GPtrArray *rows,
                       guint without)
 {
 	g_autofree char *machine = machine_describe(result);
 	guint simulated = 0;
 
-	for (guint r = 0; r < rows->len; r++)
-		simulated += event_is_simulated(result, g_array_index(rows, struct row, r).event);
+	for_each_pointer (const struct result_event, event, rows)
+		simulated += event_is_simulated(result, event);
 	figure_note(figure, "A cell is what the event reads for each occurrence of that quantity.");
 	if (simulated < rows->len || machine_is_simulated(result))
 		figure_note(figure, "Run %s.", machine);
@@ -140,7 +132,7 @@ struct figure *plot_overview(const struct plot_run *run)
 	bool used[TIME + 1] = {0};
 	int columns[TIME + 1], count = 0;
 	guint without = 0;
-	g_autoptr(GArray) rows = find_rows(run->result, used, &without);
+	g_autoptr(GPtrArray) rows = find_rows(run->result, used, &without);
 
 	if (rows->len < 2)
 		return NULL;

@@ -17,15 +17,10 @@ static struct range weight_of(const struct claim *claim, enum quantity q, bool h
 	                             : range_add(claim->weights[q], claim->weights[last]);
 }
 
-static bool are_apart(struct range a, struct range b)
-{
-	return a.lo > b.hi || b.lo > a.hi;
-}
-
 /* What there is to say of the first, where it is not for the second to say. */
 static enum difference difference(struct range own, struct range other)
 {
-	if (are_apart(own, other))
+	if (range_gap(own, other) > 0)
 		return own.lo > 0 && other.lo <= 0   ? COUNTS
 		       : own.hi < 0 && other.hi >= 0 ? LEAVES_OUT
 		                                     : NO_DIFFERENCE;
@@ -76,7 +71,7 @@ void claim_differences(struct named_claim a, struct named_claim b, bool has_l3, 
 		const struct range in_a = weight_of(a.claim, q, has_l3),
 				   in_b = weight_of(b.claim, q, has_l3);
 
-		if (are_apart(in_a, in_b) && difference(in_a, in_b) == difference(in_b, in_a))
+		if (range_gap(in_a, in_b) > 0 && difference(in_a, in_b) == difference(in_b, in_a))
 			texts_add(sentences, "%s counts %g for each %s, not %g.", a.name,
 			          range_clamp(in_a, in_b.lo), quantity_meaning(q),
 			          range_clamp(in_b, in_a.lo));

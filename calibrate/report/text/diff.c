@@ -151,7 +151,7 @@ static void print_gap(const struct gap *gap, guint sides)
 	print_indented(DETAIL_INDENT, "%s:%s", label, text->str);
 }
 
-static void print_pairings(const GPtrArray *pairings, guint sides, const char *heading)
+static void print_pairings(const GPtrArray *pairings, guint sides)
 {
 	struct table *table = table_of(0, {.most = FILES_WIDTH_MAX}, {.most = NAME_WIDTH_MAX},
 	                               {.least = VERDICT_WIDTH}, {.wrapped = true});
@@ -163,8 +163,6 @@ static void print_pairings(const GPtrArray *pairings, guint sides, const char *h
 		for (rows[p] = 0; rows[p] < camps->len; rows[p]++)
 			add_camp(table, &g_array_index(camps, struct camp, rows[p]));
 	}
-	if (pairings->len)
-		print("\n%s\n", heading);
 	for (guint p = 0; p < pairings->len; p++) {
 		const struct pairing *pairing = pairings->pdata[p];
 
@@ -185,8 +183,6 @@ static void print_pairings(const GPtrArray *pairings, guint sides, const char *h
 /* One line for each, with its distinct names. */
 static void print_unmeasured(const GPtrArray *pairings, guint sides)
 {
-	if (pairings->len)
-		print("\nThese were not measured in any file:\n");
 	for (guint p = 0; p < pairings->len; p++) {
 		g_autoptr(GArray) camps = event_camps(pairings->pdata[p], sides);
 		g_autoptr(GString) text = g_string_new(NULL);
@@ -210,13 +206,6 @@ static void print_only_in(const GPtrArray *pairings, guint side)
 		g_string_append_printf(names, " and %u more", count - NAMES_SHOWN);
 	if (count)
 		print_wrapped(0, 2, "Only in #%u:%s", side + 1, names->str);
-}
-
-static void print_unpaired(const GPtrArray *pairings, guint sides)
-{
-	print("%s", pairings->len ? "\n" : "");
-	for (guint side = 0; side < sides; side++)
-		print_only_in(pairings, side);
 }
 
 enum section {
@@ -249,11 +238,13 @@ static enum section section_of(const struct pairing *pairing, guint sides)
 void diff_text_print(const GPtrArray *results, const GPtrArray *pairings)
 {
 	static const char *const headings[] = {
-		[DIFFER] = "These differ:",
-		[AGREE] = "These agree:",
-		[SIM_DIFFER] = "Simulated, which proves nothing of the chips. These differ:",
-		[SIM_AGREE] = "Simulated, which proves nothing of the chips. These agree:",
-		[NOT_COMPARED] = "These cannot be compared, as only one file has readings:",
+		[DIFFER] = "These differ:\n",
+		[AGREE] = "These agree:\n",
+		[SIM_DIFFER] = "Simulated, which proves nothing of the chips. These differ:\n",
+		[SIM_AGREE] = "Simulated, which proves nothing of the chips. These agree:\n",
+		[NOT_COMPARED] = "These cannot be compared, as only one file has readings:\n",
+		[UNMEASURED] = "These were not measured in any file:\n",
+		[UNPAIRED] = "",
 	};
 
 	print_files(results);
@@ -264,11 +255,15 @@ void diff_text_print(const GPtrArray *results, const GPtrArray *pairings)
 		for (guint p = 0; p < pairings->len; p++)
 			if (section_of(pairings->pdata[p], results->len) == section)
 				g_ptr_array_add(members, pairings->pdata[p]);
+		if (!members->len)
+			continue;
+		print("\n%s", headings[section]);
 		if (section == UNPAIRED)
-			print_unpaired(members, results->len);
+			for (guint side = 0; side < results->len; side++)
+				print_only_in(members, side);
 		else if (section == UNMEASURED)
 			print_unmeasured(members, results->len);
 		else
-			print_pairings(members, results->len, headings[section]);
+			print_pairings(members, results->len);
 	}
 }

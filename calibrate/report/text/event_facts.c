@@ -62,15 +62,6 @@ static void add_encodings(json_t *json, const struct event *event)
 	json_object_set_new(json, "terms", terms);
 }
 
-json_t *lines_json(const GPtrArray *lines)
-{
-	json_t *array = json_array();
-
-	for (guint i = 0; i < lines->len; i++)
-		json_array_append_new(array, json_string(lines->pdata[i]));
-	return array;
-}
-
 /* What the profile knows of it beyond its claim. */
 struct provenance {
 	const struct catalog *catalog;
@@ -109,27 +100,13 @@ static void provenance_clear(struct provenance *known)
 	g_ptr_array_unref(known->errata);
 }
 
-static json_t *background_json(const struct event *event, struct vocabulary *vocabulary)
-{
-	const struct arch_event *documented = event->documented;
-	struct provenance known = provenance_of(event, vocabulary);
-	const struct event *native = known.native.event;
-	json_t *json =
-		json_pack("{ss? ss? so ss? so? so}", "document",
-	                  documented ? documented->document : event->list, "entry",
-	                  documented ? documented->entry : NULL, "errata", lines_json(known.errata),
-	                  "native", native ? native->name : NULL, "native_config",
-	                  native ? code_json(native->terms[0].encoding.config) : NULL,
-	                  "native_differences", lines_json(known.differences));
-
-	provenance_clear(&known);
-	return json;
-}
-
 json_t *event_facts_json(const struct event *event, const struct geometry *geometry,
                          struct vocabulary *vocabulary)
 {
 	const struct claim *claim = event->claim;
+	const struct arch_event *documented = event->documented;
+	struct provenance known = provenance_of(event, vocabulary);
+	const struct event *native = known.native.event;
 	g_autofree char *stand_in = stand_in_name(event, geometry);
 	json_t *json =
 		json_pack("{ss sn sn sn sb so? ss? ss ss ss? ss? sb ss? ss?}", "name", event->name,
@@ -143,7 +120,15 @@ json_t *event_facts_json(const struct event *event, const struct geometry *geome
 	                  "other_cpu", event->other_cpu, "stand_in", stand_in, "note", event->note);
 
 	add_encodings(json, event);
-	json_object_update_new(json, background_json(event, vocabulary));
+	json_object_update_new(
+		json, json_pack("{ss? ss? so ss? so? so}", "document",
+	                        documented ? documented->document : event->list, "entry",
+	                        documented ? documented->entry : NULL, "errata",
+	                        texts_to_json(known.errata), "native", native ? native->name : NULL,
+	                        "native_config",
+	                        native ? code_json(native->terms[0].encoding.config) : NULL,
+	                        "native_differences", texts_to_json(known.differences)));
+	provenance_clear(&known);
 	return json;
 }
 
@@ -195,7 +180,7 @@ static void print_encoding(const struct event *event)
 		                                                          : "  minus");
 }
 
-static void print_claim_row(const char *label, const char *text, G_GNUC_UNUSED void *data)
+static void print_claim_row(G_GNUC_UNUSED void *data, const char *label, const char *text)
 {
 	print_fact(label, text);
 }

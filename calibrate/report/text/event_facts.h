@@ -10,4 +10,3 @@ void event_facts_print(const struct event *, const struct geometry *, struct voc
 GPtrArray *event_differences(const struct event *, const struct event *, const struct geometry *);
 /* A label and its text, as event_facts_print() lays them out. Only the first line has the label. */
 void event_facts_print_lines(const char *label, const GPtrArray *lines);
-json_t *lines_json(const GPtrArray *lines);
