@@ -11,24 +11,26 @@ static const enum quantity forms[WIDTHS][2] = {{Q_FP_SCALAR_SINGLE, Q_FP_SCALAR_
                                                {Q_FP_256_SINGLE, Q_FP_256_DOUBLE},
                                                {Q_FP_512_SINGLE, Q_FP_512_DOUBLE}};
 
-/* The forms that count, and what each instruction or lane of them adds. */
-struct family_of_forms {
-	int narrowest, widest, precisions;
-	bool by_lane;
+/* What each instruction, or each lane of one, adds. */
+struct amounts {
 	double add, fma;
 };
 
-static double lanes_of(int width, int precision)
-{
-	return width ? (4 >> precision) << (width - 1) : 1;
-}
+/* The forms that count, and by how much. */
+struct family_of_forms {
+	int narrowest, widest, precisions;
+	struct amounts each;
+};
 
-static double fma_weight(const double *weights, int width, int precision)
+static struct amounts amounts_of(const double *weights, int width, int precision, bool by_lane)
 {
 	const enum quantity form = forms[width][precision];
+	const double lanes = width ? (4 >> precision) << (width - 1) : 1,
+		     scale = by_lane ? lanes : 1;
+	const double fma = weights[form] + weights[quantity_fma_of(form)] + weights[Q_FP_FMA] +
+	                   weights[Q_FP_FMA_LANES] * lanes;
 
-	return weights[form] + weights[quantity_fma_of(form)] + weights[Q_FP_FMA] +
-	       weights[Q_FP_FMA_LANES] * lanes_of(width, precision);
+	return (struct amounts){weights[form] / scale, fma / scale};
 }
 
 static bool is_near(double weight, double wanted, double unit)
@@ -36,38 +38,31 @@ static bool is_near(double weight, double wanted, double unit)
 	return fabs(weight - wanted) <= 0.02 * unit;
 }
 
-static bool find_family(struct family_of_forms *family, const double *weights)
+static bool find_family(struct family_of_forms *family, const double *weights, bool by_lane)
 {
-	family->narrowest = WIDTHS;
-	family->widest = family->precisions = 0;
+	*family = (struct family_of_forms){.narrowest = WIDTHS};
 	for (int width = WIDTHS - 1; width >= 0; width--)
 		for (int precision = 0; precision < 2; precision++)
 			if (weights[forms[width][precision]] ||
-			    fabs(fma_weight(weights, width, precision)) > 0.05) {
-				const double scale =
-					family->by_lane ? lanes_of(width, precision) : 1;
-
+			    fabs(amounts_of(weights, width, precision, false).fma) > 0.05) {
 				family->narrowest = width;
 				family->widest = MAX(family->widest, width);
 				family->precisions |= 1 << precision;
-				family->add = weights[forms[width][precision]] / scale;
-				family->fma = fma_weight(weights, width, precision) / scale;
+				family->each = amounts_of(weights, width, precision, by_lane);
 			}
 
-	const double unit = family->add ?: family->fma;
-	bool holds = family->precisions && unit > 0 &&
-	             (is_near(family->fma, 0, unit) || is_near(family->fma, unit, unit) ||
-	              is_near(family->fma, 2 * unit, unit));
+	const struct amounts each = family->each;
+	const double unit = each.add ?: each.fma;
+	bool holds =
+		unit > 0 && is_near(each.fma, CLAMP(round(each.fma / unit), 0, 2) * unit, unit);
 
 	for (int width = family->narrowest; width <= family->widest; width++)
 		for (int precision = 0; precision < 2; precision++) {
-			const double scale = family->by_lane ? lanes_of(width, precision) : 1;
+			const struct amounts own = amounts_of(weights, width, precision, by_lane);
 			const bool counts = family->precisions & 1 << precision;
 
-			holds &= is_near(weights[forms[width][precision]] / scale,
-			                 counts * family->add, unit) &&
-			         is_near(fma_weight(weights, width, precision) / scale,
-			                 counts * family->fma, unit);
+			holds &= is_near(own.add, counts * each.add, unit) &&
+			         is_near(own.fma, counts * each.fma, unit);
 		}
 	return holds;
 }
@@ -78,18 +73,16 @@ char *arithmetic_name(double *weights, double *multiple)
 	static const char *const precisions[] = {[SINGLE] = "single-precision ",
 	                                         [DOUBLE] = "double-precision ",
 	                                         [SINGLE | DOUBLE] = "floating-point "};
-	struct family_of_forms family = {.by_lane = false};
+	struct family_of_forms family;
+	const bool by_lane = !find_family(&family, weights, false);
 
-	if (!find_family(&family, weights)) {
-		family.by_lane = true;
-		if (!find_family(&family, weights))
-			return NULL;
-	}
+	if (by_lane && !find_family(&family, weights, true))
+		return NULL;
 	for (enum quantity q = 0; q < QUANTITY_BUILT_IN; q++)
 		weights[q] *= quantity_kind(q) != KIND_FP;
-	*multiple = family.add ?: family.fma;
+	*multiple = family.each.add ?: family.each.fma;
 
-	const int fmas = (int)round(family.fma / *multiple);
+	const int fmas = (int)round(family.each.fma / *multiple);
 	const bool one_width = family.narrowest == family.widest;
 	g_autofree char *span = one_width || (family.widest == WIDTHS - 1 && family.narrowest < 2)
 	                                ? g_strdup("")
@@ -97,13 +90,13 @@ char *arithmetic_name(double *weights, double *multiple)
 	                                                  family.narrowest < 2 ? "up to" : "256 or",
 	                                                  64 << family.widest);
 
-	return g_strconcat(family.by_lane ? "lane of a " : "",
+	return g_strconcat(by_lane ? "lane of a " : "",
 	                   one_width          ? widths[family.widest]
 	                   : family.narrowest ? "vector "
 	                                      : "",
 	                   precisions[family.precisions],
-	                   !family.add ? "FMA"
-	                   : fmas      ? "add or FMA"
-	                               : "add",
+	                   !family.each.add ? "FMA"
+	                   : fmas           ? "add or FMA"
+	                                    : "add",
 	                   span, fmas == 2 ? " (an FMA twice)" : "", NULL);
 }

@@ -97,10 +97,12 @@ static inline bool point_has_param(const struct result_point *point, const char 
 	return g_strcmp0(member_text(point->params, name), value) == 0;
 }
 
-static inline double point_size(const struct result_point *point)
+static inline double point_number(const struct result_point *point, const char *name)
 {
-	return json_number_value(json_object_get(point->params, "size"));
+	return json_number_value(json_object_get(point->params, name));
 }
+
+#define point_size(point) point_number(point, "size")
 
 /* For an array of pointers to points. */
 static inline int by_size(const void *a, const void *b)

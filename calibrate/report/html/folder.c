@@ -10,7 +10,7 @@
 enum { BATCH = 250 }; /* events for each gnuplot process; this bounds the memory */
 
 struct writer {
-	struct plot_run *run;
+	struct plot_run run;
 	char *folder;
 	bool drawing;
 	struct page *page;
@@ -42,8 +42,8 @@ static void add_figure(struct writer *writer, GPtrArray *figures, struct figure 
 static void add_event_figures(struct writer *writer, GPtrArray *figures,
                               const struct result_event *event)
 {
-	struct figure *expected = plot_agreement(writer->run, event),
-		      *footprint = plot_footprint(writer->run, event);
+	struct figure *expected = plot_agreement(&writer->run, event),
+		      *footprint = plot_footprint(&writer->run, event);
 	g_autofree char *stem = expected || footprint ? unique_stem(writer, event) : NULL;
 
 	add_figure(writer, figures, expected, stem, "-expected");
@@ -74,11 +74,11 @@ static bool write_batch(struct writer *writer, struct result_event *const *event
 
 static bool write_folder(struct writer *writer, GPtrArray *paths, GError **error)
 {
-	const GPtrArray *events = writer->run->result->events;
+	const GPtrArray *events = writer->run.result->events;
 	g_autoptr(GPtrArray) figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
 	g_autofree char *page_path = g_build_filename(writer->folder, "index.html", NULL);
 
-	writer->page = page_open(page_path, writer->run, writer->drawing, error);
+	writer->page = page_open(page_path, &writer->run, writer->drawing, error);
 	if (!writer->page)
 		return false;
 	for (guint i = 0; i < events->len; i += BATCH)
@@ -86,8 +86,8 @@ static bool write_folder(struct writer *writer, GPtrArray *paths, GError **error
 		                 MIN(BATCH, events->len - i), error))
 			return false;
 	if (writer->drawing) {
-		add_figure(writer, figures, plot_overview(writer->run), "overview", "");
-		add_figure(writer, figures, plot_untouched(writer->run), "untouched-and-copied",
+		add_figure(writer, figures, plot_overview(&writer->run), "overview", "");
+		add_figure(writer, figures, plot_untouched(&writer->run), "untouched-and-copied",
 		           "");
 	}
 	if (!plots_save(figures, writer->folder, error) ||
@@ -122,7 +122,7 @@ bool plots_write(const struct result *result, const char *out, GPtrArray *paths,
 		return false;
 
 	struct writer writer = {
-		.run = plot_run_new(result),
+		.run = plot_run_of(result),
 		.folder = folder,
 		.drawing = gnuplot_present(),
 		.stems = map_new(NULL),
@@ -131,7 +131,7 @@ bool plots_write(const struct result *result, const char *out, GPtrArray *paths,
 
 	g_clear_pointer(&writer.page, page_free);
 	g_hash_table_unref(writer.stems);
-	plot_run_free(writer.run);
+	plot_run_clear(&writer.run);
 	if (!written)
 		rmdir(folder); /* if nothing at all got there */
 	return written;

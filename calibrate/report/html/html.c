@@ -141,14 +141,13 @@ void html_run(GString *html, const struct result *result)
 /* The run's profile if the PMU is its own, or else the first that has it; NULL if none has. */
 static const struct arch *arch_of(const struct result *result, const char *pmu)
 {
-	const struct arch *chosen = result->arch ? arch_find(result->arch) : NULL;
+	const struct arch *found = NULL;
 
-	if (chosen && g_strv_contains((const char **)chosen->pmus, pmu))
-		return chosen;
 	for_each_pointer (const struct arch, arch, archs_built_in())
-		if (g_strv_contains((const char **)arch->pmus, pmu))
-			return arch;
-	return NULL;
+		if (g_strv_contains((const char **)arch->pmus, pmu) &&
+		    (!found || g_strcmp0(arch->name, result->arch) == 0))
+			found = arch;
+	return found;
 }
 
 /* Those of perf's generic names for which Linux counts the event. */

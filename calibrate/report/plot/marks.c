@@ -13,11 +13,6 @@ enum mark mark_of(const struct observation *seen)
 	                                            : MARK_LEFT_OUT;
 }
 
-static GString *rows_of(GString **rows)
-{
-	return *rows ?: (*rows = g_string_new(NULL));
-}
-
 static struct range claimed_at(const struct result_event *event, const struct result_point *point)
 {
 	if (!event->claim)
@@ -43,36 +38,34 @@ struct range allowed_at(const struct result *result, const struct result_event *
 	return (struct range){own.lo - common.lo, own.hi - common.hi};
 }
 
-/* Rows that are the same are drawn once. */
-static void add_row(struct marks *marks, GString **rows, const char *row)
+/* Rows that are the same are drawn once. A row's first letter only tells its kind. */
+G_GNUC_PRINTF(3, 4)
+static void add_row(struct marks *marks, GString **rows, const char *format, ...)
 {
-	if (!marks->taken)
-		marks->taken = map_new(NULL);
-	if (g_hash_table_add(marks->taken, g_strdup(row)))
-		g_string_append(rows_of(rows), row + 1);
+	char *row = FORMATTED(format);
+
+	marks->taken = marks->taken ?: map_new(NULL);
+	*rows = *rows ?: g_string_new(NULL);
+	if (g_hash_table_add(marks->taken, row))
+		g_string_append(*rows, row + 1);
 }
 
 void marks_add(struct marks *marks, enum mark mark, double x, double y)
 {
-	char row[64];
-
-	g_snprintf(row, sizeof row, "%d%.4g %.3g\n", mark, x, y);
-	add_row(marks, &marks->points[mark], row);
+	add_row(marks, &marks->points[mark], "%d%.4g %.3g\n", mark, x, y);
 }
 
 void marks_add_bar(struct marks *marks, struct range x, struct range allowed, struct range sight)
 {
 	const double lo = range_clamp(sight, allowed.lo), hi = range_clamp(sight, allowed.hi);
-	char row[128];
 
-	g_snprintf(row, sizeof row, "b%.4g %.3g %.4g %.4g %.3g %.3g\n", x.lo, lo, x.lo, x.hi, lo,
-	           hi);
-	add_row(marks, &marks->bars, row);
+	add_row(marks, &marks->bars, "b%.4g %.3g %.4g %.4g %.3g %.3g\n", x.lo, lo, x.lo, x.hi, lo,
+	        hi);
 }
 
 void marks_add_segment(struct marks *marks, double x0, double y0, double x1, double y1)
 {
-	g_string_append_printf(rows_of(&marks->line), "%.4g %.3g\n%.4g %.3g\n\n", x0, y0, x1, y1);
+	add_row(marks, &marks->line, "l%.4g %.3g\n%.4g %.3g\n\n", x0, y0, x1, y1);
 }
 
 /* Moves the rows into a data block, and adds its part to the command. */

@@ -44,13 +44,10 @@ static double merit(const struct pair *pair)
 /* Numbers ascend; words stay in the order of their points. */
 static void insert(struct pair *pair, const struct result *result, const struct observation *seen)
 {
-	const double value =
-		json_number_value(json_object_get(point_of(result, seen)->params, pair->key));
+	const double value = point_number(point_of(result, seen), pair->key);
 	int at = pair->count++;
 
-	for (; at && json_number_value(json_object_get(point_of(result, pair->seen[at - 1])->params,
-	                                               pair->key)) > value;
-	     at--)
+	for (; at && point_number(point_of(result, pair->seen[at - 1]), pair->key) > value; at--)
 		pair->seen[at] = pair->seen[at - 1];
 	pair->seen[at] = seen;
 }

@@ -45,18 +45,17 @@ static void find_series(struct plot_run *run)
 		g_ptr_array_sort(series->points, by_size);
 }
 
-struct plot_run *plot_run_new(const struct result *result)
+struct plot_run plot_run_of(const struct result *result)
 {
-	struct plot_run *run = new_of(struct plot_run, .result = result,
-	                              .series = g_ptr_array_new_with_free_func(g_free),
-	                              .series_of = g_new0(struct series *, result->points->len),
-	                              .stood_in_for = events_by_stand_in(result));
+	struct plot_run run = {result, g_ptr_array_new_with_free_func(g_free),
+	                       g_new0(struct series *, result->points->len),
+	                       events_by_stand_in(result)};
 
-	find_series(run);
+	find_series(&run);
 	return run;
 }
 
-void plot_run_free(struct plot_run *run)
+void plot_run_clear(struct plot_run *run)
 {
 	for_each_pointer (struct series, series, run->series) {
 		g_free(series->label);
@@ -65,7 +64,6 @@ void plot_run_free(struct plot_run *run)
 	g_ptr_array_unref(run->series);
 	g_free(run->series_of);
 	groups_clear(&run->stood_in_for);
-	g_free(run);
 }
 
 void mark_capacity(struct figure *figure, const char *name, uint64_t capacity, uint64_t sparseness,

@@ -21,8 +21,8 @@ struct plot_run {
 	groups_t stood_in_for;     /* events, by their stand-in */
 };
 
-struct plot_run *plot_run_new(const struct result *);
-void plot_run_free(struct plot_run *);
+struct plot_run plot_run_of(const struct result *);
+void plot_run_clear(struct plot_run *);
 
 /* Each is NULL if there is nothing to draw. */
 struct figure *plot_agreement(const struct plot_run *, const struct result_event *);

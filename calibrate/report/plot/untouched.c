@@ -132,17 +132,6 @@ static bool is_wanted(const struct result *result)
 	return wanted;
 }
 
-static struct range sizes_shown(const struct result *result, const struct series *series,
-                                enum view view)
-{
-	struct range sizes = {INFINITY, 0};
-
-	for_each_pointer (const struct result_point, point, series->points)
-		if (is_drawable(view_value(result, view, point).hi))
-			sizes = range_including(sizes, point_size(point));
-	return sizes;
-}
-
 struct figure *plot_untouched(const struct plot_run *run)
 {
 	const struct result *result = run->result;
@@ -162,8 +151,11 @@ struct figure *plot_untouched(const struct plot_run *run)
 		if (!is_complete(&panels[view]))
 			continue;
 		count++;
-		sizes = range_hull(sizes, sizes_shown(result, panels[view].untouched, view));
-		sizes = range_hull(sizes, sizes_shown(result, panels[view].copied, view));
+		for_each_pointer (const struct result_point, point, result->points)
+			if ((run->series_of[point_at] == panels[view].untouched ||
+			     run->series_of[point_at] == panels[view].copied) &&
+			    is_drawable(view_value(result, view, point).hi))
+				sizes = range_including(sizes, point_size(point));
 	}
 	/* An expectation alone shows nothing that a run found. */
 	if (!is_wanted(result) ||
