@@ -114,7 +114,7 @@ static void add_point_labels(GString *html, const struct result *result)
 	g_string_append(html, "</template>\n");
 }
 
-void html_run(GString *html, const struct result *result)
+void html_run(GString *html, const struct result *result, bool has_plots)
 {
 	g_autofree char *machine = machine_describe(result), *tally = verdicts_tally(result);
 	const char *arch = result->arch && *result->arch ? result->arch : "events";
@@ -136,6 +136,10 @@ void html_run(GString *html, const struct result *result)
 	add_machine(html, result);
 	add_points_not_run(html, result);
 	add_point_labels(html, result);
+	if (!has_plots)
+		html_add(html,
+		         "<p class=note>There was no gnuplot, so there are no plots. "
+		         "<code>calibrate report</code> draws them where there is one.</p>\n");
 }
 
 /* The run's profile if the PMU is its own, or else the first that has it; NULL if none has. */

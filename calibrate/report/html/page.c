@@ -11,7 +11,6 @@ struct page {
 	const struct plot_run *run;
 	char *path, *draft;
 	FILE *file;
-	GString *html; /* not yet written */
 	GConverter *compressor;
 };
 
@@ -21,20 +20,13 @@ static bool page_failed(const struct page *page, GError **error)
 	               page->path, g_strerror(errno));
 }
 
-static bool flush(struct page *page, GError **error)
-{
-	if (fwrite(page->html->str, 1, page->html->len, page->file) < page->html->len)
-		return page_failed(page, error);
-	g_string_truncate(page->html, 0);
-	return true;
-}
-
 struct page *page_open(const char *path, const struct plot_run *run, bool has_plots, GError **error)
 {
+	g_autoptr(GString) html = g_string_new(NULL);
 	struct page *page = new_of(
 		struct page, .run = run, .path = g_strdup(path),
 		.draft = g_strconcat(path, ".part", NULL),
-		.html = g_string_new(template_text("page_head.html")),
+
 		.compressor = G_CONVERTER(g_zlib_compressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP, 1)));
 
 	page->file = fopen(page->draft, "wxe");
@@ -43,14 +35,9 @@ struct page *page_open(const char *path, const struct plot_run *run, bool has_pl
 		page_free(page);
 		return NULL;
 	}
-	g_string_append_printf(page->html, "<style>\n%s</style>\n", template_text("page.css"));
-	html_run(page->html, run->result);
-	if (!has_plots)
-		g_string_append(
-			page->html,
-			"<p class=note>There was no gnuplot, so there are no plots. "
-			"<code>calibrate report</code> draws them where there is one.</p>\n");
-	g_string_append(page->html, template_text("page_table.html"));
+	html_run(html, run->result, has_plots);
+	fprintf(page->file, "%s<style>\n%s</style>\n%s%s", template_text("page_head.html"),
+	        template_text("page.css"), html->str, template_text("page_table.html"));
 	return page;
 }
 
@@ -71,7 +58,7 @@ static char *pack(GConverter *compressor, const GString *text, GError **error)
 bool page_add_event(struct page *page, const struct result_event *event, const GPtrArray *figures,
                     guint start, guint end, GError **error)
 {
-	g_autoptr(GString) details = g_string_new(NULL);
+	g_autoptr(GString) details = g_string_new(NULL), row = g_string_new(NULL);
 
 	html_event_details(details, page->run, event);
 	for (guint i = start; i < end; i++)
@@ -82,32 +69,29 @@ bool page_add_event(struct page *page, const struct result_event *event, const G
 
 	if (!packed)
 		return false;
-	g_string_append_printf(page->html, "<tbody data-details=\"%s\">", packed);
-	html_event_row(page->html, page->run->result, event);
-	g_string_append(page->html, "</tbody>\n");
-	return flush(page, error);
+	html_event_row(row, page->run->result, event);
+	return fprintf(page->file, "<tbody data-details=\"%s\">%s</tbody>\n", packed, row->str) >
+	               0 ||
+	       page_failed(page, error);
 }
 
 bool page_finish(struct page *page, const GPtrArray *figures, GError **error)
 {
-	g_string_append(page->html, "</table>\n");
+	g_autoptr(GString) html = g_string_new("</table>\n");
+
 	for_each_pointer (const struct figure, figure, figures) {
 		g_autofree char *data =
 			g_base64_encode((const guchar *)figure->svg, strlen(figure->svg));
 
-		html_add(page->html,
+		html_add(html,
 		         "<details class=figure><summary>%s</summary><div><img loading=lazy "
-		         "alt=\"%s\" ",
-		         figure->title, figure->title);
-		g_string_append_printf(page->html,
-		                       "src=\"data:image/svg+xml;base64,%s\"></div></details>\n",
-		                       data);
+		         "alt=\"%s\" src=\"data:image/svg+xml;base64,%s\"></div></details>\n",
+		         figure->title, figure->title, data);
 	}
-	g_string_append_printf(page->html, "</main>\n<script>\n%s</script>\n</html>\n",
-	                       template_text("page.js"));
-	if (!flush(page, error))
-		return false;
-	if (fclose(g_steal_pointer(&page->file)) != 0 || rename(page->draft, page->path) != 0)
+	fprintf(page->file, "%s</main>\n<script>\n%s</script>\n</html>\n", html->str,
+	        template_text("page.js"));
+	if (ferror(page->file) || fclose(g_steal_pointer(&page->file)) != 0 ||
+	    rename(page->draft, page->path) != 0)
 		return page_failed(page, error);
 	return true;
 }
@@ -119,7 +103,6 @@ void page_free(struct page *page)
 	unlink(page->draft);
 	g_free(page->path);
 	g_free(page->draft);
-	g_string_free(page->html, true);
 	g_object_unref(page->compressor);
 	g_free(page);
 }

@@ -161,16 +161,15 @@ static void add_curve(struct figure *figure, struct marks *marks, const struct r
 	const struct observation *last = NULL;
 
 	g_ptr_array_sort_with_data(curve->observations, by_footprint, (void *)result);
-	for (guint i = 0; i < curve->observations->len; i++) {
-		const struct observation *seen = curve->observations->pdata[i];
+	for_each_pointer (const struct observation, seen, curve->observations) {
 		const struct range allowed = allowed_at(result, event, seen);
 		const double size = size_of(result, seen);
 
 		marks_add(marks, mark_of(seen), size, seen->observed);
 		if (!range_is_unknown(allowed))
 			marks_add_bar(marks,
-			              (struct range){edge(result, curve->observations, i, -1),
-			                             edge(result, curve->observations, i, 1)},
+			              (struct range){edge(result, curve->observations, seen_at, -1),
+			                             edge(result, curve->observations, seen_at, 1)},
 			              (struct range){MAX(allowed.lo, MIN(0, seen->expected.hi)),
 			                             allowed.hi},
 			              sight);
@@ -214,11 +213,9 @@ struct figure *plot_footprint(const struct plot_run *run, const struct result_ev
 		return NULL;
 
 	struct figure *figure = event_figure_new(run, event, "count against footprint");
-	struct range sizes = chosen[0]->sizes;
+	const struct range sizes = range_hull(chosen[0]->sizes, chosen[count - 1]->sizes);
 	struct marks marks = {0};
 
-	for (int i = 1; i < count; i++)
-		sizes = range_hull(sizes, chosen[i]->sizes);
 	figure_size_axis(figure, sizes);
 	for (int i = 0; i < count; i++) {
 		const struct kernel *kernel = kernel_find(chosen[i]->series->first->kernel);

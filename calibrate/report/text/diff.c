@@ -10,8 +10,7 @@ static void print_files(const GPtrArray *results)
 	g_autofree char *previous = NULL;
 	int width = text_width(number_format(results->len).text);
 
-	for (guint i = 0; i < results->len; i++) {
-		const struct result *result = results->pdata[i];
+	for_each_pointer (const struct result, result, results) {
 		char *machine = machine_describe(result);
 
 		/* A cluster's machines are alike, and are named once. */
@@ -19,7 +18,7 @@ static void print_files(const GPtrArray *results)
 			print_wrapped(0, 0, "Run %s:", machine);
 		g_free(previous);
 		previous = machine;
-		print("  #%-*u  ", width, i + 1);
+		print("  #%-*u  ", width, result_at + 1);
 		print_wrapped(width + 5, width + 5, "%s%s%s", result->path,
 		              result->arch ? ", arch " : "", result->arch ? result->arch : "");
 	}
@@ -183,8 +182,8 @@ static void print_pairings(const GPtrArray *pairings, guint sides)
 /* One line for each, with its distinct names. */
 static void print_unmeasured(const GPtrArray *pairings, guint sides)
 {
-	for (guint p = 0; p < pairings->len; p++) {
-		g_autoptr(GArray) camps = event_camps(pairings->pdata[p], sides);
+	for_each_pointer (const struct pairing, pairing, pairings) {
+		g_autoptr(GArray) camps = event_camps(pairing, sides);
 		g_autoptr(GString) text = g_string_new(NULL);
 
 		for_each_element (const struct camp, camp, camps)
