@@ -12,6 +12,8 @@ enum {
 	ATTEMPTS_MAX = 3,
 	/* More than stray counts add up to in every repeat of a window. */
 	CLEAR_COUNT = 16,
+	/* Enough for that many from what counts once a line, in a stream of eight loads to each. */
+	GLANCE_UNITS = 256,
 };
 
 /* One point, and the groups that are to be read at it. */
@@ -212,7 +214,8 @@ static enum attempt glance(const struct visit *visit, struct trial *trial, struc
 	struct job *job = group->jobs[0];
 	struct window_counts counts;
 	enum attempt outcome =
-		take_sample(visit, trial, group->counters, windows[0] ?: windows[1], &counts, why);
+		take_sample(visit, trial, group->counters,
+	                    MIN(windows[0] ?: windows[1], GLANCE_UNITS), &counts, why);
 
 	job->wanted[visit->index] = outcome != TAKEN;
 	if (outcome == TAKEN && fabs(counts.of[0]) >= CLEAR_COUNT)
