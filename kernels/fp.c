@@ -4,6 +4,7 @@
  * the footprint counts instructions that were issued again while they waited.
  */
 #include "kernels/core/kit.h"
+#include "kernels/model/fp_form.h"
 
 enum { WIDTH, PRECISION, OP, COUNT, SIZE };
 
@@ -13,14 +14,9 @@ static uint64_t step_of(const struct geometry *geometry)
 	return most(64, cache_line(&geometry->l1d));
 }
 
-static enum quantity form_of(const struct point *point)
+static struct fp_form form_of(const struct point *point)
 {
-	static const enum quantity forms[][2] = {{Q_FP_SCALAR_DOUBLE, Q_FP_SCALAR_SINGLE},
-	                                         {Q_FP_128_DOUBLE, Q_FP_128_SINGLE},
-	                                         {Q_FP_256_DOUBLE, Q_FP_256_SINGLE},
-	                                         {Q_FP_512_DOUBLE, Q_FP_512_SINGLE}};
-
-	return forms[point->params[WIDTH]][point->params[PRECISION]];
+	return fp_forms[point->params[WIDTH]][point->params[PRECISION] ? FP_SINGLE : FP_DOUBLE];
 }
 
 // clang-format off
@@ -53,7 +49,7 @@ static void fp_run(struct trial *trial, uint64_t units)
 	const uintptr_t multiplier = RANDOM_MULTIPLIER;
 	uintptr_t n = units, random = trial->random, offset;
 
-	switch (form_of(trial->point)) {
+	switch (form_of(trial->point).all) {
 		ISA_FP_FORMS(RUN_FORM)
 	default:
 		break;
@@ -72,7 +68,7 @@ static bool fp_expect(struct point *point, const struct target *target, struct w
 	const uint64_t *params = point->params;
 	const struct walk walk = walk_of(point, target);
 	const int count = (int)params[COUNT];
-	const int lanes = params[WIDTH] ? (1 << params[WIDTH]) * (params[PRECISION] ? 2 : 1) : 1;
+	const struct fp_form form = form_of(point);
 
 	if (count != 1 && count != 4)
 		return because(why, "count=%d: it must be 1 or 4", count);
@@ -85,12 +81,12 @@ static bool fp_expect(struct point *point, const struct target *target, struct w
 	expect_random_pick(point);
 	expect(point, Q_INT_MULTIPLIES, 1);
 	expect_loads(point, target, 8 << params[WIDTH], 1);
-	expect(point, form_of(point), count);
+	expect(point, form.all, count);
 	point->expected[Q_FP_FAR_OPERANDS] = range_scale(point->expected[Q_L1D_LOAD_MISS], count);
 	if (params[OP] && expect_feature(point, ISA_FMA, "fused multiply-add")) {
 		expect(point, Q_FP_FMA, count);
-		expect(point, quantity_fma_of(form_of(point)), count);
-		expect(point, Q_FP_FMA_LANES, count * lanes);
+		expect(point, form.fmas, count);
+		expect(point, Q_FP_FMA_LANES, count * form.lanes);
 	}
 	expect_feature(point, ISA_FP, "floating point");
 	return true;

@@ -1,4 +1,5 @@
 /* The built-in claims: each encodes, has its source, and is put to the test by the kernels. */
+#include "events/base/each.h"
 #include "events/names/libpfm.h"
 #include "kernels/list.h"
 #include "tests/support/cli.h"
@@ -100,16 +101,17 @@ static void test_claims_name_their_source(void **state)
 	}
 }
 
-static int claims_about(const struct arch *arch, enum quantity first, enum quantity last)
+/* How many of its claims require a quantity whose name matches. */
+static int claims_about(const struct arch *arch, const char *pattern)
 {
 	int count = 0;
 
-	for (guint i = 0; i < arch_events(arch)->len; i++) {
-		const struct arch_event *event = arch_events(arch)->pdata[i];
+	for_each_pointer (const struct arch_event, event, arch_events(arch)) {
 		bool about = false;
 
-		for (enum quantity q = first; q <= last; q++)
-			about |= event->claim.weights[q].lo > 0;
+		for_each_quantity (q)
+			about |= event->claim.weights[q].lo > 0 &&
+			         g_regex_match_simple(pattern, quantity_name(q), 0, 0);
 		count += about && event->claim.duration == DURATION_NONE;
 	}
 	return count;
@@ -117,11 +119,10 @@ static int claims_about(const struct arch *arch, enum quantity first, enum quant
 
 static void test_profiles_cover_every_area(void **state)
 {
-	static const enum quantity areas[][2] = {
-		{Q_INSTRUCTIONS, Q_INSTRUCTIONS},     {Q_BRANCHES, Q_RETURNS},
-		{Q_MISPREDICTS, Q_MISPREDICTS},       {Q_L1I_MISS, Q_L1I_MISS},
-		{Q_L1D_LOAD_MISS, Q_L1D_STORE_MISS},  {Q_L2_LOAD_MISS, Q_L2_STORE_MISS},
-		{Q_DTLB_LOAD_MISS, Q_STLB_CODE_MISS},
+	static const char *const areas[] = {
+		"^instructions$", "(branches|calls|returns)$", "^mispredicts$",
+		"^l1i_miss$",     "^l1d_(load|store)_miss$",   "^l2_(load|store)_miss$",
+		"^.tlb_",
 	};
 	(void)state;
 
@@ -129,17 +130,16 @@ static void test_profiles_cover_every_area(void **state)
 		const struct arch *arch = archs_built_in()->pdata[at];
 
 		for (size_t i = 0; i < G_N_ELEMENTS(areas); i++)
-			if (!claims_about(arch, areas[i][0], areas[i][1]))
-				fail_msg("%s has no claim on %s", arch->name,
-				         quantity_name(areas[i][0]));
+			if (!claims_about(arch, areas[i]))
+				fail_msg("%s has no claim on %s", arch->name, areas[i]);
 		if (arch->geometry.l3.size)
-			assert_true(claims_about(arch, Q_LLC_LOAD_MISS, Q_LLC_LOAD_MISS));
+			assert_true(claims_about(arch, "^llc_load_miss$"));
 		if (!is_64_bit(arch) || strcmp(arch->isa, "ppc64le") == 0)
 			continue;
-		assert_true(claims_about(arch, 0, QUANTITY_BUILT_IN - 1) >= 20);
+		assert_true(claims_about(arch, "") >= 20);
 		/* Gracemont counts no floating-point additions. */
 		if (arch != arch_find("gracemont"))
-			assert_true(claims_about(arch, Q_FP_SCALAR_SINGLE, Q_FP_512_DOUBLE));
+			assert_true(claims_about(arch, "^fp_.*_(single|double)$"));
 	}
 }
 

@@ -4,6 +4,7 @@
  */
 #include "events/profile/arch.h"
 #include "events/profile/claim_class.h"
+#include "kernels/model/fp_form.h"
 #include "tests/support/cli.h"
 #include "tests/support/planting.h"
 
@@ -178,7 +179,7 @@ static bool names(const struct subject *subject, const struct fit *fit,
 		struct range truth = counter->weights[q];
 		double weight = fit_weight(fit, q).value;
 
-		if (quantity_is_fma_of_a_form(q)) {
+		if (fp_form_with(q).fmas == q) {
 			const double lanes = lanes_of(subject->bed, q);
 
 			truth = range_add(

@@ -2,6 +2,7 @@
 
 #include "calibrate/judge/fit/shares.h"
 #include "calibrate/judge/identify.h"
+#include "kernels/model/fp_form.h"
 
 /* A claim as the weights that it requires, and the room that it leaves. */
 struct parts {
@@ -227,7 +228,7 @@ static void fix_open_weights(struct inquiry *inquiry, struct parts *parts)
 			parts->room[q] = range_exact(weight);
 		/* It is counted or it is not: only side effects differ from point to point. */
 		else if ((quantity_kind(q) == KIND_MISS && quantity_family(q) == FAMILY_CACHE) ||
-		         quantity_fma_of(q) != QUANTITY_NONE)
+		         fp_form_with(q).all == q)
 			inquiry->explained &=
 				holds_with(inquiry, &open, q, open.room[q].lo, false) ||
 				holds_with(inquiry, &open, q, open.room[q].hi, false);

@@ -1,15 +1,10 @@
 #include "calibrate/report/arithmetic.h"
 
-#include "kernels/model/quantity.h"
+#include "kernels/model/fp_form.h"
 
 #include <glib.h>
 
-enum { WIDTHS = 4, SINGLE = 1, DOUBLE = 2 };
-
-static const enum quantity forms[WIDTHS][2] = {{Q_FP_SCALAR_SINGLE, Q_FP_SCALAR_DOUBLE},
-                                               {Q_FP_128_SINGLE, Q_FP_128_DOUBLE},
-                                               {Q_FP_256_SINGLE, Q_FP_256_DOUBLE},
-                                               {Q_FP_512_SINGLE, Q_FP_512_DOUBLE}};
+enum { SINGLE = 1 << FP_SINGLE, DOUBLE = 1 << FP_DOUBLE };
 
 /* What each instruction, or each lane of one, adds. */
 struct amounts {
@@ -24,13 +19,12 @@ struct family_of_forms {
 
 static struct amounts amounts_of(const double *weights, int width, int precision, bool by_lane)
 {
-	const enum quantity form = forms[width][precision];
-	const double lanes = width ? (4 >> precision) << (width - 1) : 1,
-		     scale = by_lane ? lanes : 1;
-	const double fma = weights[form] + weights[quantity_fma_of(form)] + weights[Q_FP_FMA] +
-	                   weights[Q_FP_FMA_LANES] * lanes;
+	const struct fp_form form = fp_forms[width][precision];
+	const double scale = by_lane ? form.lanes : 1;
+	const double fma = weights[form.all] + weights[form.fmas] + weights[Q_FP_FMA] +
+	                   weights[Q_FP_FMA_LANES] * form.lanes;
 
-	return (struct amounts){weights[form] / scale, fma / scale};
+	return (struct amounts){weights[form.all] / scale, fma / scale};
 }
 
 static bool is_near(double weight, double wanted, double unit)
@@ -40,10 +34,10 @@ static bool is_near(double weight, double wanted, double unit)
 
 static bool find_family(struct family_of_forms *family, const double *weights, bool by_lane)
 {
-	*family = (struct family_of_forms){.narrowest = WIDTHS};
-	for (int width = WIDTHS - 1; width >= 0; width--)
-		for (int precision = 0; precision < 2; precision++)
-			if (weights[forms[width][precision]] ||
+	*family = (struct family_of_forms){.narrowest = FP_WIDTHS};
+	for (int width = FP_WIDTHS - 1; width >= 0; width--)
+		for (int precision = 0; precision < FP_PRECISIONS; precision++)
+			if (weights[fp_forms[width][precision].all] ||
 			    fabs(amounts_of(weights, width, precision, false).fma) > 0.05) {
 				family->narrowest = width;
 				family->widest = MAX(family->widest, width);
@@ -57,7 +51,7 @@ static bool find_family(struct family_of_forms *family, const double *weights, b
 		unit > 0 && is_near(each.fma, CLAMP(round(each.fma / unit), 0, 2) * unit, unit);
 
 	for (int width = family->narrowest; width <= family->widest; width++)
-		for (int precision = 0; precision < 2; precision++) {
+		for (int precision = 0; precision < FP_PRECISIONS; precision++) {
 			const struct amounts own = amounts_of(weights, width, precision, by_lane);
 			const bool counts = family->precisions & 1 << precision;
 
@@ -69,7 +63,8 @@ static bool find_family(struct family_of_forms *family, const double *weights, b
 
 char *arithmetic_name(double *weights, double *multiple)
 {
-	static const char *const widths[WIDTHS] = {"scalar ", "128-bit ", "256-bit ", "512-bit "};
+	static const char *const widths[FP_WIDTHS] = {"scalar ", "128-bit ", "256-bit ",
+	                                              "512-bit "};
 	static const char *const precisions[] = {[SINGLE] = "single-precision ",
 	                                         [DOUBLE] = "double-precision ",
 	                                         [SINGLE | DOUBLE] = "floating-point "};
@@ -84,11 +79,12 @@ char *arithmetic_name(double *weights, double *multiple)
 
 	const int fmas = (int)round(family.each.fma / *multiple);
 	const bool one_width = family.narrowest == family.widest;
-	g_autofree char *span = one_width || (family.widest == WIDTHS - 1 && family.narrowest < 2)
-	                                ? g_strdup("")
-	                                : g_strdup_printf(" of %s %d bits",
-	                                                  family.narrowest < 2 ? "up to" : "256 or",
-	                                                  64 << family.widest);
+	g_autofree char *span =
+		one_width || (family.widest == FP_WIDTHS - 1 && family.narrowest < 2)
+			? g_strdup("")
+			: g_strdup_printf(" of %s %d bits",
+	                                  family.narrowest < 2 ? "up to" : "256 or",
+	                                  64 << family.widest);
 
 	return g_strconcat(by_lane ? "lane of a " : "",
 	                   one_width          ? widths[family.widest]

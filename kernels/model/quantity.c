@@ -105,31 +105,6 @@ enum quantity quantity_at_last_level(enum quantity q)
 	return quantities[q].level == LEVEL_L2 ? quantity_at(q, LEVEL_LLC) : QUANTITY_NONE;
 }
 
-enum quantity quantity_fma_of(enum quantity q)
-{
-	static const enum quantity fmas[QUANTITY_MAX] = {
-		[Q_FP_SCALAR_SINGLE] = Q_FMA_SCALAR_SINGLE,
-		[Q_FP_SCALAR_DOUBLE] = Q_FMA_SCALAR_DOUBLE,
-		[Q_FP_128_SINGLE] = Q_FMA_128_SINGLE,
-		[Q_FP_128_DOUBLE] = Q_FMA_128_DOUBLE,
-		[Q_FP_256_SINGLE] = Q_FMA_256_SINGLE,
-		[Q_FP_256_DOUBLE] = Q_FMA_256_DOUBLE,
-		[Q_FP_512_SINGLE] = Q_FMA_512_SINGLE,
-		[Q_FP_512_DOUBLE] = Q_FMA_512_DOUBLE,
-	};
-
-	return quantities[q].kind == KIND_FP && quantities[fmas[q]].kind == KIND_FP ? fmas[q]
-	                                                                            : QUANTITY_NONE;
-}
-
-bool quantity_is_fma_of_a_form(enum quantity q)
-{
-	for (enum quantity form = 0; form < QUANTITY_BUILT_IN; form++)
-		if (quantity_fma_of(form) == q)
-			return true;
-	return false;
-}
-
 struct range quantity_sum(const struct range *weights, const struct range *amounts)
 {
 	struct range sum = {0, 0};

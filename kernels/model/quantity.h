@@ -71,9 +71,5 @@ enum quantity quantity_at(enum quantity, enum level);
 /* The last level's counterpart of one of L2's quantities; QUANTITY_NONE for any other. */
 enum quantity quantity_at_last_level(enum quantity);
 
-/* The FMAs among one width and precision of arithmetic; QUANTITY_NONE for any other quantity. */
-enum quantity quantity_fma_of(enum quantity);
-bool quantity_is_fma_of_a_form(enum quantity);
-
 /* The sum of weight times amount; both arrays are indexed by quantity. */
 struct range quantity_sum(const struct range *weights, const struct range *amounts);

@@ -1,6 +1,7 @@
 #include "calibrate/judge/fit/sharp.h"
 
 #include "calibrate/judge/fit/sweep.h"
+#include "kernels/model/fp_form.h"
 
 static bool has(const struct row *row, enum quantity q)
 {
@@ -96,7 +97,7 @@ static void choose_levels(const struct problem *problem, struct terms *terms)
 /* FMAs are either all alike, or differ by their form; both at once would cancel. */
 static bool is_exact_with_fma_sums(enum quantity q)
 {
-	return counts_exactly(q) && !quantity_is_fma_of_a_form(q);
+	return counts_exactly(q) && fp_form_with(q).fmas != q;
 }
 
 static bool is_exact_with_fma_forms(enum quantity q)
