@@ -11,18 +11,11 @@ static void scale_fit(struct fit *fit, double scale)
 static void scale_judgement(struct judgement *judgement, double scale)
 {
 	scale_fit(&judgement->fit, scale);
-	for (guint i = 0; i < judgement->rivals->len; i++)
-		scale_fit(&g_array_index(judgement->rivals, struct fit, i), scale);
-	for (guint i = 0; i < judgement->shares->len; i++) {
-		struct range *share =
-			&g_array_index(judgement->shares, struct weight_range, i).weight;
-
-		*share = range_scale(*share, scale);
-	}
-	for (guint i = 0; i < judgement->observations->len; i++) {
-		struct observation *seen =
-			&g_array_index(judgement->observations, struct observation, i);
-
+	for_each_element (struct fit, rival, judgement->rivals)
+		scale_fit(rival, scale);
+	for_each_element (struct weight_range, share, judgement->shares)
+		share->weight = range_scale(share->weight, scale);
+	for_each_element (struct observation, seen, judgement->observations) {
 		seen->observed *= scale;
 		seen->expected = range_scale(seen->expected, scale);
 		seen->allowed = range_scale(seen->allowed, scale);

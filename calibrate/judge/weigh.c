@@ -268,6 +268,12 @@ void weigh_claim(struct inquiry *inquiry)
 	g_free(parts.base);
 }
 
+static bool is_one_weight(struct range extent)
+{
+	return extent.lo >= WEIGHT_LEAST && extent.lo <= extent.hi &&
+	       extent.hi <= ONE_WEIGHT_SPAN * extent.lo;
+}
+
 /* The factor by which all that it claims explains every row; 1 if there is none. */
 static double common_factor(struct inquiry *inquiry)
 {
@@ -275,12 +281,7 @@ static double common_factor(struct inquiry *inquiry)
 	const struct range extent =
 		matrix_extent(inquiry->matrix, none, inquiry->expected, inquiry->tolerance);
 
-	if (extent.lo < WEIGHT_LEAST || extent.lo > extent.hi ||
-	    extent.hi > ONE_WEIGHT_SPAN * extent.lo)
-		return 1;
-	return range_distance(extent, round(range_middle(extent))) == 0
-	               ? round(range_middle(extent))
-	               : range_middle(extent);
+	return is_one_weight(extent) ? plainest_within(extent) : 1;
 }
 
 /* Whether the claim's own quantities explain the rows, with weights that are all known. */
@@ -339,8 +340,7 @@ static void add_one_term(struct inquiry *inquiry)
 		const struct range extent =
 			matrix_extent_of(inquiry->matrix, rest, amounts, 1, inquiry->tolerance);
 
-		if (extent.lo < WEIGHT_LEAST || extent.lo > extent.hi ||
-		    extent.hi > ONE_WEIGHT_SPAN * extent.lo)
+		if (!is_one_weight(extent))
 			continue;
 		parts.required = claimed;
 		parts.required.at[parts.required.count++] =

@@ -55,8 +55,7 @@ static bool want_retakes(const struct site *site, struct job *job)
 	/* A point may be asked for twice. */
 	g_autofree unsigned *factors = g_new0(unsigned, site->points->len);
 
-	for (guint i = 0; i < retake->len; i++) {
-		const struct retake *asked = &g_array_index(retake, struct retake, i);
+	for_each_element (const struct retake, asked, retake) {
 		unsigned *factor = &factors[asked->point - site->first_point];
 
 		*factor = MAX(*factor, MAX(asked->factor, 1));
@@ -182,8 +181,8 @@ static bool save(struct result *result, const char *out, GError **error)
 
 static bool has_readings(const struct result *result)
 {
-	for (guint e = 0; e < result->events->len; e++)
-		if (((struct result_event *)result->events->pdata[e])->readings.count)
+	for_each_pointer (const struct result_event, event, result->events)
+		if (event->readings.count)
 			return true;
 	return false;
 }

@@ -70,12 +70,9 @@ static bool try_events(struct run *run, const struct core_type *core, GError **e
 
 	bool pmu_counts = run->request->source != CHOICE_SIM && probe_counters(core);
 
-	for (guint j = 0; j < run->jobs->len; j++) {
-		struct job *job = run->jobs->pdata[j];
-
+	for_each_pointer (struct job, job, run->jobs)
 		if (core_of(run, job->event) == core)
 			job_refuse(job, refusal_of(run, job, pmu_counts));
-	}
 	return true;
 }
 
@@ -147,9 +144,7 @@ static bool add_site(struct run *run, struct core_type *core, GError **error)
 {
 	struct site *site = NULL;
 
-	for (guint j = 0; j < run->jobs->len; j++) {
-		struct job *job = run->jobs->pdata[j];
-
+	for_each_pointer (struct job, job, run->jobs) {
 		if (job->record->reason || core_of(run, job->event) != core)
 			continue;
 		if (!site && (!core || check_caches(run, core, error)))

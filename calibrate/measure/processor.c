@@ -20,8 +20,7 @@ static GPtrArray *jobs_that_count(const struct site *site, const GPtrArray *unfi
 {
 	GPtrArray *jobs = g_ptr_array_new();
 
-	for (guint j = 0; j < unfinished->len; j++) {
-		struct job *job = unfinished->pdata[j];
+	for_each_pointer (struct job, job, unfinished) {
 		struct refusal refusal = probe_event(job->event, pmu_counts, &job->loop_count);
 
 		if (refusal.reason)
@@ -34,9 +33,8 @@ static GPtrArray *jobs_that_count(const struct site *site, const GPtrArray *unfi
 
 static void note_way_of_reading(struct run *run, const GArray *groups)
 {
-	for (guint g = 0; g < groups->len; g++) {
-		bool by_user =
-			counters_read_by_user(g_array_index(groups, struct job_group, g).counters);
+	for_each_element (const struct job_group, group, groups) {
+		const bool by_user = counters_read_by_user(group->counters);
 
 		/* Software events always take the system call, so "user" prevails. */
 		if (by_user || !json_object_get(run->result->machine, "counter_reads"))
@@ -49,9 +47,7 @@ static void note_way_of_reading(struct run *run, const GArray *groups)
  */
 static void drop_oversized(const struct site *site, const GArray *groups, int counters)
 {
-	for (guint g = 0; g < groups->len; g++) {
-		const struct job_group *group = &g_array_index(groups, struct job_group, g);
-
+	for_each_element (const struct job_group, group, groups) {
 		for (int i = 0; group->terms > counters && i < group->count; i++) {
 			job_start_over(group->jobs[i], site);
 			job_lose(group->jobs[i], site, refusal_not_scheduled());

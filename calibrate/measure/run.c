@@ -213,8 +213,7 @@ bool site_wants(const struct run *run, const struct site *site, guint point, str
 
 static bool has_run(const struct site *site, guint point)
 {
-	for (guint j = 0; j < site->jobs->len; j++) {
-		const struct job *job = site->jobs->pdata[j];
+	for_each_pointer (const struct job, job, site->jobs) {
 		struct reading_cursor at;
 
 		for (readings_start(&job->record->readings, &at); readings_next(&at);)

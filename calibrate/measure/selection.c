@@ -1,6 +1,7 @@
 #include "calibrate/measure/selection.h"
 
 #include "calibrate/host/topology.h"
+#include "events/base/each.h"
 #include "events/base/nearest.h"
 #include "events/base/text_file.h"
 #include "events/names/lookup.h"
@@ -105,9 +106,7 @@ static bool refuse_arch(const char *name, GError **error)
 	const GPtrArray *archs = archs_built_in();
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 
-	for (guint i = 0; i < archs->len; i++) {
-		const struct arch *arch = archs->pdata[i];
-
+	for_each_pointer (const struct arch, arch, archs) {
 		g_ptr_array_add(names, arch->name);
 		for (char **alias = arch->aliases; *alias; alias++)
 			g_ptr_array_add(names, *alias);
@@ -236,9 +235,7 @@ void selection_add_portable(struct selection *selection)
 /* The stand-in of another processor's event runs on that processor's caches. */
 static void follow_events(struct selection *selection)
 {
-	for (guint i = 0; i < selection->events->len; i++) {
-		const struct event *event = selection->events->pdata[i];
-
+	for_each_pointer (const struct event, event, selection->events) {
 		if (event->other_cpu && event->arch) {
 			set_arch(selection, event->arch->name, event->arch->geometry);
 			return;

@@ -262,18 +262,14 @@ static void visit_point(struct visit *visit, struct batch batch)
 	bool wanted = false;
 	struct why why;
 
-	for (guint g = 0; g < visit->groups->len; g++)
-		wanted |= group_wants(visit, &g_array_index(visit->groups, struct job_group, g));
+	for_each_element (struct job_group, group, visit->groups)
+		wanted |= group_wants(visit, group);
 	if (!wanted || guard_trial(visit->point, &visit->site->target, read_groups, visit, &why))
 		return;
 	/* A crash leaves its group enabled. */
-	for (guint g = 0; g < visit->groups->len; g++) {
-		struct counters *counters =
-			g_array_index(visit->groups, struct job_group, g).counters;
-
-		if (counters)
-			counters_enable(counters, false);
-	}
+	for_each_element (struct job_group, group, visit->groups)
+		if (group->counters)
+			counters_enable(group->counters, false);
 	if (!interrupted())
 		site_leave_out(visit->run, visit->site, visit->index, batch, why.text);
 }

@@ -3,6 +3,7 @@
 
 #include "calibrate/result/judgement.h"
 #include "calibrate/result/readings.h"
+#include "events/base/each.h"
 #include "events/event.h"
 
 enum status { STATUS_OK, STATUS_DEVIATES, STATUS_ERROR, STATUS_UNDECIDED };

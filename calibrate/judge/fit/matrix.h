@@ -62,3 +62,11 @@ struct range matrix_extent(const struct matrix *, const struct sum *rest, const 
 /* The same for one column with that sign. */
 struct range matrix_extent_of(const struct matrix *, const struct sum *rest,
                               const struct range *column, double sign, const struct tolerance *);
+
+/* The whole number nearest to its middle if that is within it, or else the middle. */
+static inline double plainest_within(struct range extent)
+{
+	const double middle = range_middle(extent);
+
+	return range_distance(extent, round(middle)) == 0 ? round(middle) : middle;
+}

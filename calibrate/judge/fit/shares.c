@@ -46,8 +46,6 @@ static void set_weight(struct fit *fit, struct weight weight)
 /* The one weight that the extent stands for, or NAN. */
 static double weight_within(struct range extent)
 {
-	const double middle = range_middle(extent);
-
 	if (extent.lo > extent.hi)
 		return NAN;
 	if (extent.lo < WEIGHT_LEAST / 2)
@@ -55,7 +53,7 @@ static double weight_within(struct range extent)
 	/* A background can leave as much as the smallest. */
 	if (extent.hi > ONE_WEIGHT_SPAN * extent.lo || extent.hi < 2 * WEIGHT_LEAST)
 		return NAN;
-	return range_distance(extent, round(middle)) == 0 ? round(middle) : middle;
+	return plainest_within(extent);
 }
 
 /* Whether a bent row, which would fit any weight, is all that agrees with the one other row. */

@@ -39,13 +39,10 @@ static double fastest(const GPtrArray *points, enum tier tier, bool rings, bool 
 {
 	double best = 0;
 
-	for (guint i = 0; i < points->len; i++) {
-		const struct result_point *point = points->pdata[i];
-
+	for_each_pointer (const struct result_point, point, points)
 		if (tier_of(point) == tier && (point->repeating ? rings : draws) &&
 		    point->ns >= least && (!best || point->ns < best))
 			best = point->ns;
-	}
 	return best;
 }
 
@@ -55,12 +52,9 @@ static void find_latencies(const GPtrArray *points, double latency[TIERS])
 	for (enum tier tier = IN_L1; tier < IN_MEMORY; tier++)
 		latency[tier] =
 			fastest(points, tier, true, true, NEXT_LEVEL_FACTOR * latency[tier - 1]);
-	for (guint i = 0; i < points->len; i++) {
-		const struct result_point *point = points->pdata[i];
-
+	for_each_pointer (const struct result_point, point, points)
 		if (tier_of(point) == IN_MEMORY && point->ns >= NEXT_LEVEL_FACTOR * latency[IN_L3])
 			latency[IN_MEMORY] = MAX(latency[IN_MEMORY], point->ns);
-	}
 }
 
 static bool missed_its_level(const struct result_point *point, const double latency[TIERS])
@@ -121,18 +115,14 @@ static void doubt_chains(const GPtrArray *points)
 	bool l3_is_taken = false;
 
 	find_latencies(points, latency);
-	for (guint i = 0; i < points->len; i++) {
-		struct result_point *point = points->pdata[i];
-
+	for_each_pointer (struct result_point, point, points) {
 		point->doubted |=
 			missed_its_level(point, latency) ||
 			(learned && point->repeating &&
 		         (misses(point, Q_L1D_LOAD_MISS) || misses(point, Q_L1D_STORE_MISS)));
 		l3_is_taken |= tier_of(point) == IN_L3 && missed_its_level(point, latency);
 	}
-	for (guint i = 0; i < points->len; i++) {
-		struct result_point *point = points->pdata[i];
-
+	for_each_pointer (struct result_point, point, points) {
 		point->crowded = false;
 		if (l3_is_taken && tier_of(point) != IN_L3)
 			crowd(point);
@@ -155,25 +145,16 @@ static void doubt_indirect_predictor(const GPtrArray *points)
 	double mispredicted = INFINITY;
 	int slow = 0;
 
-	for (guint i = 0; i < points->len; i++) {
-		const struct result_point *point = points->pdata[i];
-
+	for_each_pointer (const struct result_point, point, points)
 		if (ns_an_indirect_branch(point) > 0 &&
 		    point->expected[Q_INDIRECT_MISPREDICTS].lo > 0)
 			mispredicted = MIN(mispredicted, ns_an_indirect_branch(point));
-	}
-	for (guint i = 0; i < points->len; i++) {
-		const struct result_point *point = points->pdata[i];
-
+	for_each_pointer (const struct result_point, point, points)
 		slow += point->expected[Q_INDIRECT_MISPREDICTS].hi == 0 &&
 		        ns_an_indirect_branch(point) > PREDICTED_SHARE * mispredicted;
-	}
 	/* Then not even a lucky guess is right. */
-	for (guint i = 0; slow >= POINTS_TO_CONVICT && i < points->len; i++) {
-		struct result_point *point = points->pdata[i];
-
-		point->doubted |= ns_an_indirect_branch(point) > 0;
-	}
+	for_each_pointer (struct result_point, point, points)
+		point->doubted |= slow >= POINTS_TO_CONVICT && ns_an_indirect_branch(point) > 0;
 }
 
 void doubt_points(struct result *result)
@@ -183,8 +164,7 @@ void doubt_points(struct result *result)
 	GHashTableIter each;
 	void *points;
 
-	for (guint i = 0; i < result->points->len; i++) {
-		struct result_point *point = result->points->pdata[i];
+	for_each_pointer (struct result_point, point, result->points) {
 		const struct result_point *control =
 			point->control < 0 ? NULL : result->points->pdata[point->control];
 		char *geometry = point->geometry ?: "";

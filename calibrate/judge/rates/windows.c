@@ -4,16 +4,11 @@
 
 #include <stdlib.h>
 
-static int compare_doubles(const void *a, const void *b)
-{
-	return ORDER(*(const double *)a, *(const double *)b);
-}
-
 double quantile(double *values, size_t count, double share)
 {
 	const double place = share * (double)(count - 1);
 
-	qsort(values, count, sizeof *values, compare_doubles);
+	qsort(values, count, sizeof *values, doubles_ascending);
 	return (values[(size_t)floor(place)] + values[(size_t)ceil(place)]) / 2;
 }
 
