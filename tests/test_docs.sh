@@ -42,13 +42,20 @@ run_commands() {
 	done 3< <(commands_of "$tree/$1")
 }
 
-links_resolve() {
-	local page target
+anchors_of() {
+	sed -n 's/^#\+ //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
+}
 
-	for page in *.md docs/*.md; do
-		while read -r target; do
-			[[ -e $(dirname "$page")/$target ]] || fail "$page links to $target, which is not there"
-		done < <(grep -oP '\]\(\K[^):#]+(?=[#)])' "$page")
+links_resolve() {
+	local page target anchor file
+
+	for page in *.md docs/*.md results/reference/*.md; do
+		while IFS='#' read -r target anchor; do
+			file=$(dirname "$page")/${target:-$(basename "$page")}
+			[[ -e $file ]] || fail "$page links to $target, which is not there"
+			[[ -z $anchor ]] || grep -qxF -- "$anchor" <(anchors_of "$file") ||
+				fail "$page links to $target#$anchor, which is no heading"
+		done < <(grep -oP '(\]\(|src=")\K[^):"]+(?=[)"])' "$page")
 	done
 }
 
@@ -57,5 +64,5 @@ PATH=$(dirname "$CALIBRATE"):$PATH
 for page in ${PAGES:-*.md docs/*.md}; do
 	[[ -z $(commands_of "$page") ]] || check "the commands of $page print what it shows" run_commands "$page"
 done
-check "links lead to files" links_resolve
+check "links lead to files and headings" links_resolve
 finish
