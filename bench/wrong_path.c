@@ -28,7 +28,7 @@ static double probe_after(struct trial *trial, uint64_t size)
 
 	for (size_t line = 1; line < LINES; line++)
 		isa_flush(base + line * STEP);
-	isa_flush_done();
+	isa_drain();
 	trial->walk.size = size;
 	trial_run(trial, ROUNDS);
 	__asm__ volatile("" : "+r"(zero));
@@ -39,7 +39,7 @@ static double probe_after(struct trial *trial, uint64_t size)
 		loaded = *(const volatile uint8_t *)(base + (place * 15 + 33) * STEP +
 		                                     (loaded & zero));
 	__asm__ volatile("" : : "r"(loaded) : "memory");
-	isa_flush_done();
+	isa_drain();
 	return (now() - start) / PROBES;
 }
 

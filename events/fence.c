@@ -4,5 +4,5 @@
 /* It has a file to itself, so that the simulated PMU of the tests can see it called. */
 void wait_for_stores(void)
 {
-	isa_flush_done();
+	isa_drain();
 }

@@ -35,15 +35,6 @@ static void chase_run(struct trial *trial, uint64_t units)
 	trial->cursor = at;
 }
 
-static struct walk walk_of(const struct point *point)
-{
-	const uint64_t *params = point->params;
-
-	return (struct walk){
-		params[SIZE],   params[STEP],          params[OP] ? ACCESS_MODIFY : ACCESS_LOAD,
-		ORDER_SHUFFLED, .huge = params[PAGES], .cold = params[START] != WARM};
-}
-
 /* Another core's writes empty our caches as a flush does, but where its lines are is open. */
 static void expect_shared(struct point *point, const struct target *target)
 {
@@ -66,9 +57,10 @@ static bool chase_expect(struct point *point, const struct target *target, struc
 	const int further = (int)params[LOADS] - 1;
 
 	params_complete(&params[SIZE], &params[STEP], &target->geometry.l1d);
-
-	const struct walk walk = walk_of(point);
-	if (!walk_expect(point, &walk, target, why))
+	point->walk = (struct walk){
+		params[SIZE],   params[STEP],          params[OP] ? ACCESS_MODIFY : ACCESS_LOAD,
+		ORDER_SHUFFLED, .huge = params[PAGES], .cold = params[START] != WARM};
+	if (!walk_expect(point, target, why))
 		return false;
 
 	expect_loop(point, 2 * further + (params[OP] ? 3 : 1));
@@ -87,18 +79,14 @@ static bool chase_expect(struct point *point, const struct target *target, struc
 
 static bool chase_prepare(struct trial *trial, struct why *why)
 {
-	trial->walk = walk_of(trial->point);
-	if (!walk_map(trial, why))
-		return false;
-
 	uint8_t *const base = trial->memory.base;
 	const uintptr_t step = trial->walk.step;
 	const struct ring ring = ring_of(walk_places(&trial->walk));
+	(void)why;
 
 	for (uintptr_t place = 0; place < ring.count; place++)
 		*(uint8_t **)(base + place * step) = base + ring_next(ring, place) * step;
 	trial->cursor = (uintptr_t)base;
-	walk_start(trial);
 	return true;
 }
 

@@ -54,10 +54,14 @@ static bool fork_and_wait(struct why *why)
 	return true;
 }
 
-/* It is slow to check. Huge pages may run out at any time, but small ones stay as they were. */
+/*
+ * A cache that goes by virtual address counts the same on any backing. Huge pages may run out at
+ * any time, but small ones stay as they were.
+ */
 static bool has_backing(const struct trial *trial, size_t written, struct why *why)
 {
-	return (trial->verified && !trial->walk.huge) || trial_has_backing(trial, written, why);
+	return !models(trial->target, MODEL_PHYSICAL) || (trial->verified && !trial->walk.huge) ||
+	       region_verify(&trial->memory, written, why);
 }
 
 static bool fault_arm(struct trial *trial, uint64_t units, struct why *why)

@@ -98,9 +98,9 @@ static bool filler_expect(struct point *point, const struct target *target, stru
 	if (kind == STRING || kind == ATOMIC)
 		expect_modelled(point, target, MODEL_WHOLE_ISA,
 		                "does not take this for one instruction");
-	point->inapplicable |= point->params[SIBLING] && target->sibling_cpu < 0;
-	if (point->params[SIBLING] && target->sibling_cpu < 0)
-		because(&point->left_out, "there is no sibling thread to use");
+	if (point->params[SIBLING])
+		expect_only_if(point, target->sibling_cpu >= 0,
+		               "there is no sibling thread to use");
 	return true;
 }
 

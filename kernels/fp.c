@@ -8,12 +8,6 @@
 
 enum { WIDTH, PRECISION, OP, COUNT, SIZE };
 
-/* Enough for the widest load, and a multiple of every line size. */
-static uint64_t step_of(const struct geometry *geometry)
-{
-	return most(64, cache_line(&geometry->l1d));
-}
-
 static struct fp_form form_of(const struct point *point)
 {
 	return fp_forms[point->params[WIDTH]][point->params[PRECISION] ? FP_SINGLE : FP_DOUBLE];
@@ -57,25 +51,22 @@ static void fp_run(struct trial *trial, uint64_t units)
 	trial->random = random;
 }
 
-static struct walk walk_of(const struct point *point, const struct target *target)
-{
-	return (struct walk){point->params[SIZE], step_of(&target->geometry), ACCESS_LOAD,
-	                     .order = ORDER_RANDOM};
-}
-
 static bool fp_expect(struct point *point, const struct target *target, struct why *why)
 {
 	const uint64_t *params = point->params;
-	const struct walk walk = walk_of(point, target);
+	/* Enough for the widest load, and a multiple of every line size. */
+	const uint64_t step = most(64, cache_line(&target->geometry.l1d));
 	const int count = (int)params[COUNT];
 	const struct fp_form form = form_of(point);
 
 	if (count != 1 && count != 4)
 		return because(why, "count=%d: it must be 1 or 4", count);
+	point->walk = (struct walk){params[SIZE], step, ACCESS_LOAD, .order = ORDER_RANDOM};
 	/* Where nothing misses, nothing is left to chance, and a short window does. */
-	if (!point->windows[0] && cache_miss_ratio(&walk, &target->geometry.l1d, target).hi == 0)
+	if (!point->windows[0] &&
+	    cache_miss_ratio(&point->walk, &target->geometry.l1d, target).hi == 0)
 		point->windows[0] = 512;
-	if (!walk_expect(point, &walk, target, why))
+	if (!walk_expect(point, target, why))
 		return false;
 	expect_loop(point, 1 + count);
 	expect_random_pick(point);
@@ -94,12 +85,9 @@ static bool fp_expect(struct point *point, const struct target *target, struct w
 
 static bool fp_prepare(struct trial *trial, struct why *why)
 {
-	trial->walk = walk_of(trial->point, trial->target);
-	if (!walk_map(trial, why))
-		return false;
+	(void)why;
 	/* An ordinary number in either precision: denormals would call for microcode. */
 	memset(trial->memory.base, 0x3f, round_up(trial->walk.size, trial->walk.step));
-	walk_start(trial);
 	return true;
 }
 

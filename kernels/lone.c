@@ -43,21 +43,16 @@ enum { LOAD, STORE, CALL };
 		break;
 // clang-format on
 
-static const struct cache *cache_of(const struct point *point, const struct target *target)
-{
-	return point->params[OP] == CALL ? &target->geometry.l1i : &target->geometry.l1d;
-}
-
 /* The middle half is drawn from, so that whatever is fetched beside it is present too. */
-static uint64_t places_of(const struct point *point, const struct target *target)
+static uint64_t places_of(const struct point *point)
 {
-	return point->params[SIZE] / 2 / cache_line(cache_of(point, target));
+	return walk_places(&point->walk) / 2;
 }
 
 static void lone_run(struct trial *trial, uint64_t units)
 {
 	const uint64_t *params = trial->point->params;
-	const uintptr_t step = trial->walk.step, places = places_of(trial->point, trial->target);
+	const uintptr_t step = trial->walk.step, places = places_of(trial->point);
 	const uintptr_t multiplier = RANDOM_MULTIPLIER;
 	const uint8_t *base = trial->memory.base + trial->walk.size / 4;
 	const uint8_t *flushed =
@@ -107,15 +102,14 @@ static void expect_instructions(struct point *point, const struct target *target
 	}
 }
 
-static void expect_miss(struct point *point, const struct target *target)
+static void expect_miss(struct point *point)
 {
 	static const enum side sides[] = {
 		[LOAD] = SIDE_LOAD, [STORE] = SIDE_STORE, [CALL] = SIDE_CODE};
 	const uint64_t *params = point->params;
 	const enum side side = sides[params[OP]];
 	/* Once in a while the predictor guesses the line, and has it fetched before the flush. */
-	const struct range miss = {side == SIDE_CODE ? 1 - 1 / (double)places_of(point, target) : 1,
-	                           1};
+	const struct range miss = {side == SIDE_CODE ? 1 - 1 / (double)places_of(point) : 1, 1};
 
 	for (enum level level = LEVEL_L1; level <= LEVEL_LLC; level++) {
 		point->expected[quantity_of(level, KIND_MISS, side)] = miss;
@@ -134,7 +128,8 @@ static void expect_miss(struct point *point, const struct target *target)
 static bool lone_expect(struct point *point, const struct target *target, struct why *why)
 {
 	const uint64_t *params = point->params;
-	const struct cache *cache = cache_of(point, target);
+	const struct cache *cache =
+		params[OP] == CALL ? &target->geometry.l1i : &target->geometry.l1d;
 	const uint64_t line = cache_line(cache), largest = cache->size ? cache->size / 2 : 8 << 10;
 
 	if (params[LOADS] != 1 && params[LOADS] != 8)
@@ -147,12 +142,15 @@ static bool lone_expect(struct point *point, const struct target *target, struct
 	if (point->inapplicable)
 		return because(why, "a line has only %d bytes", (int)line);
 
+	point->walk =
+		(struct walk){params[SIZE], line, params[OP] == CALL ? ACCESS_FETCH : ACCESS_LOAD,
+	                      .order = ORDER_RANDOM};
 	expect_windows(point, 64);
 	/* The sum of many short runs evens out whatever a run has in common with its control. */
 	point->fixed_windows = true;
 	expect_instructions(point, target);
 	if (!params[FLUSH])
-		expect_miss(point, target);
+		expect_miss(point);
 	point->role = params[FLUSH] ? PAIR_CONTROL : PAIR_EFFECT;
 	expect_modelled(point, target, MODEL_FLUSH, "cannot flush a line");
 	return true;
@@ -162,16 +160,8 @@ static bool lone_prepare(struct trial *trial, struct why *why)
 {
 	const uint64_t *params = trial->point->params;
 
-	trial->walk = (struct walk){params[SIZE], cache_line(cache_of(trial->point, trial->target)),
-	                            params[OP] == CALL ? ACCESS_FETCH : ACCESS_LOAD,
-	                            .order = ORDER_RANDOM};
-	if (!walk_map(trial, why) ||
-	    !region_obtain(&trial->evictor, (struct backing_wanted){.size = params[SIZE]}, why))
-		return false;
-	if (params[OP] == CALL && !walk_write_functions(trial, params[BLOCKS], why))
-		return false;
-	walk_start(trial);
-	return true;
+	return region_obtain(&trial->evictor, (struct backing_wanted){.size = params[SIZE]}, why) &&
+	       (params[OP] != CALL || walk_write_functions(trial, params[BLOCKS], why));
 }
 
 static bool lone_arm(struct trial *trial, uint64_t units, struct why *why)

@@ -8,11 +8,6 @@
 
 enum { ORDER = SCAN_PAGES + 1 };
 
-static struct walk walk_of(const struct point *point)
-{
-	return scan_walk(point, point->params[ORDER] ? ORDER_RANDOM : ORDER_SHUFFLED);
-}
-
 static bool scatter_expect(struct point *point, const struct target *target, struct why *why)
 {
 	uint64_t *size = &point->params[SCAN_SIZE], *step = &point->params[SCAN_STEP];
@@ -25,16 +20,9 @@ static bool scatter_expect(struct point *point, const struct target *target, str
 		return because(why, "size=%s: it must be the step times a power of two, such as %s",
 		               bytes_format(*size).text, bytes_format(fitting).text);
 	*size = fitting;
-
-	const struct walk walk = walk_of(point);
-
-	point->dependent = walk.order == ORDER_RANDOM && walk.access == ACCESS_LOAD;
-	return scan_expect(point, &walk, target, why);
-}
-
-static bool scatter_prepare(struct trial *trial, struct why *why)
-{
-	return scan_prepare(trial, walk_of(trial->point), why);
+	point->walk = scan_walk(point, point->params[ORDER] ? ORDER_RANDOM : ORDER_SHUFFLED);
+	point->dependent = point->walk.order == ORDER_RANDOM && point->walk.access == ACCESS_LOAD;
+	return scan_expect(point, target, why);
 }
 
 static const struct default_points scatter_points[] = {
@@ -65,7 +53,6 @@ const struct kernel kernel_scatter = {
                     CHOICES("shuffled", "random")}},
 	.points = scatter_points,
 	.expect = scatter_expect,
-	.prepare = scatter_prepare,
 	.arm = walk_arm,
 	.run = scan_run,
 };

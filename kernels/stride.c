@@ -5,15 +5,8 @@ static bool stride_expect(struct point *point, const struct target *target, stru
 {
 	params_complete(&point->params[SCAN_SIZE], &point->params[SCAN_STEP],
 	                &target->geometry.l1d);
-
-	const struct walk walk = scan_walk(point, ORDER_ASCENDING);
-
-	return scan_expect(point, &walk, target, why);
-}
-
-static bool stride_prepare(struct trial *trial, struct why *why)
-{
-	return scan_prepare(trial, scan_walk(trial->point, ORDER_ASCENDING), why);
+	point->walk = scan_walk(point, ORDER_ASCENDING);
+	return scan_expect(point, target, why);
 }
 
 static const struct default_points stride_points[] = {
@@ -40,7 +33,6 @@ const struct kernel kernel_stride = {
 	.params = {SCAN_PARAMS(PARAM_START)},
 	.points = stride_points,
 	.expect = stride_expect,
-	.prepare = stride_prepare,
 	.arm = walk_arm,
 	.run = scan_run,
 };

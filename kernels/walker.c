@@ -14,20 +14,6 @@ enum { SIZE, STEP, BLOCKS, ORDER, START, PAGES };
 /* What a branch predictor surely remembers of jumps that never change. */
 enum { JUMPS_REMEMBERED = 256 };
 
-static struct walk walk_of(const struct point *point)
-{
-	static const enum order orders[] = {ORDER_SHUFFLED, ORDER_ASCENDING, ORDER_RANDOM};
-	const uint64_t *params = point->params;
-
-	return (struct walk){params[SIZE],
-	                     params[STEP],
-	                     ACCESS_FETCH,
-	                     orders[params[ORDER]],
-	                     .huge = params[PAGES],
-	                     .cold = params[START] == START_COLD,
-	                     .cold_tlb = params[START] == START_COLD_TLB};
-}
-
 /* The no-ops before a line's hop, or before its return. */
 static uint64_t nops_of(const struct walk *walk, uint64_t blocks)
 {
@@ -72,9 +58,8 @@ static void expect_fixed_order(struct point *point, const struct walk *walk)
 	/* Past that, either branch may be forgotten, or taken for another. */
 	if (walk_places(walk) > JUMPS_REMEMBERED || walk->cold)
 		point->expected[Q_MISPREDICTS] = range_up_to(2);
-	point->inapplicable |= walk->size > ISA_HOP_REACH;
-	if (walk->size > ISA_HOP_REACH)
-		because(&point->left_out, "a jump on %s does not reach that far", ISA_NAME);
+	expect_only_if(point, walk->size <= ISA_HOP_REACH,
+	               "a jump on " ISA_NAME " does not reach that far");
 }
 
 static void expect_random_order(struct point *point, const struct walk *walk,
@@ -108,7 +93,9 @@ static void expect_random_order(struct point *point, const struct walk *walk,
 
 static bool walker_expect(struct point *point, const struct target *target, struct why *why)
 {
+	static const enum order orders[] = {ORDER_SHUFFLED, ORDER_ASCENDING, ORDER_RANDOM};
 	const struct cache *l1i = &target->geometry.l1i;
+	struct walk *walk = &point->walk;
 	uint64_t *params = point->params;
 
 	params_complete(&params[SIZE], &params[STEP], l1i);
@@ -117,21 +104,26 @@ static bool walker_expect(struct point *point, const struct target *target, stru
 	if (!params[BLOCKS] || params[BLOCKS] * CODE_BLOCK > cache_line(l1i))
 		return because(why, "blocks=%" PRIu64 ": a line has only %" PRIu64 " bytes",
 		               params[BLOCKS], cache_line(l1i));
-
-	const struct walk walk = walk_of(point);
-	if (!walk_expect(point, &walk, target, why))
+	*walk = (struct walk){params[SIZE],
+	                      params[STEP],
+	                      ACCESS_FETCH,
+	                      orders[params[ORDER]],
+	                      .huge = params[PAGES],
+	                      .cold = params[START] == START_COLD,
+	                      .cold_tlb = params[START] == START_COLD_TLB};
+	if (!walk_expect(point, target, why))
 		return false;
-	if (walk.cold && cache_miss_ratio(&walk, l1i, target).lo < 1)
+	if (walk->cold && cache_miss_ratio(walk, l1i, target).lo < 1)
 		expect_modelled(point, target, MODEL_FLUSH, "cannot empty its L1I");
 
-	expect(point, Q_INSTRUCTIONS, (double)nops_of(&walk, params[BLOCKS]));
-	expect(point, Q_NOPS, (double)nops_of(&walk, params[BLOCKS]));
-	if (walk.order == ORDER_RANDOM)
-		expect_random_order(point, &walk, target);
+	expect(point, Q_INSTRUCTIONS, (double)nops_of(walk, params[BLOCKS]));
+	expect(point, Q_NOPS, (double)nops_of(walk, params[BLOCKS]));
+	if (walk->order == ORDER_RANDOM)
+		expect_random_order(point, walk, target);
 	else
-		expect_fixed_order(point, &walk);
+		expect_fixed_order(point, walk);
 
-	const enum quantity miss = walk.order == ORDER_RANDOM ? Q_L1I_MISS : Q_L1I_STREAM_MISS;
+	const enum quantity miss = walk->order == ORDER_RANDOM ? Q_L1I_MISS : Q_L1I_STREAM_MISS;
 
 	point->expected[Q_L1I_EXTRA_FETCH] =
 		range_scale(point->expected[miss], (double)params[BLOCKS] - 1);
@@ -159,7 +151,7 @@ static bool write_ring(struct trial *trial, uint64_t blocks, struct why *why)
 
 		trial->order[i] = (uint32_t)place;
 		for (uint64_t nop = 0; nop < nops; nop++)
-			isa_write_nop(line + nop * NOP_BYTES);
+			memcpy(line + nop * NOP_BYTES, &isa_nop, NOP_BYTES);
 		isa_write_hop(line + nops * NOP_BYTES,
 		              trial->memory.base + next_place(walk, ring, i) * walk->step);
 		isa_sync_code(line, blocks * CODE_BLOCK);
@@ -169,15 +161,8 @@ static bool write_ring(struct trial *trial, uint64_t blocks, struct why *why)
 
 static bool walker_prepare(struct trial *trial, struct why *why)
 {
-	const uint64_t blocks = trial->point->params[BLOCKS];
-
-	trial->walk = walk_of(trial->point);
-	if (!walk_map(trial, why) ||
-	    !(trial->walk.order == ORDER_RANDOM ? walk_write_functions : write_ring)(trial, blocks,
-	                                                                             why))
-		return false;
-	walk_start(trial);
-	return true;
+	return (trial->walk.order == ORDER_RANDOM ? walk_write_functions : write_ring)(
+		trial, trial->point->params[BLOCKS], why);
 }
 
 static const struct default_points walker_points[] = {

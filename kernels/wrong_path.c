@@ -48,25 +48,17 @@ static void wrong_path_run(struct trial *trial, uint64_t units)
 	trial->random = random;
 }
 
-static const struct cache *cache_of(const struct point *point, const struct target *target)
-{
-	return point->params[OP] ? &target->geometry.l1i : &target->geometry.l1d;
-}
-
-static struct walk walk_of(const struct point *point, const struct target *target)
-{
-	return (struct walk){point->params[SIZE], cache_line(cache_of(point, target)),
-	                     point->params[OP] ? ACCESS_FETCH : ACCESS_LOAD, .order = ORDER_RANDOM};
-}
-
 static bool wrong_path_expect(struct point *point, const struct target *target, struct why *why)
 {
-	const struct cache *cache = cache_of(point, target);
 	const bool code = point->params[OP];
+	const struct cache *cache = code ? &target->geometry.l1i : &target->geometry.l1d;
+	struct walk *walk = &point->walk;
 	struct range *expected = point->expected;
 	(void)why;
 
 	params_complete(&point->params[SIZE], &(uint64_t){0}, cache);
+	*walk = (struct walk){point->params[SIZE], cache_line(cache),
+	                      code ? ACCESS_FETCH : ACCESS_LOAD, .order = ORDER_RANDOM};
 	expect_windows(point, 1024);
 	expect_loop(point, 7 + DELAY + 2 + 1);
 	expect_random_pick(point);
@@ -82,19 +74,18 @@ static bool wrong_path_expect(struct point *point, const struct target *target, 
 		expect(point, Q_LOADS, 1);
 	}
 
-	const struct walk walk = walk_of(point, target);
 	const struct range wrong = expect_chance(point, 0.5, 1);
 
 	expected[Q_TAKEN_BRANCHES] = range_add(expected[Q_TAKEN_BRANCHES], wrong);
 	expected[Q_MISPREDICTS] = wrong;
 	expected[code ? Q_L1I_WRONG_PATH_MISS : Q_L1D_WRONG_PATH_MISS] =
-		range_multiply(wrong, cache_miss_ratio(&walk, cache, target));
+		range_multiply(wrong, cache_miss_ratio(walk, cache, target));
 	expected[Q_L2_WRONG_PATH_MISS] =
-		range_multiply(wrong, cache_miss_ratio(&walk, &target->geometry.l2, target));
+		range_multiply(wrong, cache_miss_ratio(walk, &target->geometry.l2, target));
 	expected[Q_LLC_WRONG_PATH_MISS] = range_multiply(
-		wrong, cache_miss_ratio(&walk, geometry_last_level(&target->geometry), target));
-	expected[quantity_of(LEVEL_TLB, KIND_WRONG_PATH, walk_side(&walk))] =
-		range_multiply(wrong, tlb_miss_ratio(point, &walk, target));
+		wrong, cache_miss_ratio(walk, geometry_last_level(&target->geometry), target));
+	expected[quantity_of(LEVEL_TLB, KIND_WRONG_PATH, walk_side(walk))] =
+		range_multiply(wrong, tlb_miss_ratio(point, walk, target));
 	/* Some predictors learn the far targets from the wrong path. */
 	if (code) {
 		expected[Q_INDIRECT_MISPREDICTS] = range_up_to(1);
@@ -105,16 +96,8 @@ static bool wrong_path_expect(struct point *point, const struct target *target, 
 
 static bool wrong_path_prepare(struct trial *trial, struct why *why)
 {
-	const struct walk *walk = &trial->walk;
-
-	trial->walk = walk_of(trial->point, trial->target);
-	if (!walk_map(trial, why))
-		return false;
 	trial->memory.base[0] = 0;
-	if (walk->access == ACCESS_FETCH && !walk_write_functions(trial, 0, why))
-		return false;
-	walk_start(trial);
-	return true;
+	return trial->walk.access != ACCESS_FETCH || walk_write_functions(trial, 0, why);
 }
 
 static const struct default_points wrong_path_points[] = {

@@ -7,30 +7,21 @@
 
 enum { SIZE, STEP, START, ORDER, PAGES, COPIED };
 
-static struct walk walk_of(const struct point *point)
+static bool reads_expect(struct point *point, const struct target *target, struct why *why)
 {
-	const uint64_t *params = point->params;
+	uint64_t *params = point->params;
+
+	params_complete(&params[SIZE], &params[STEP], &target->geometry.l1d);
+
 	const uint64_t copied =
 		round_up(params[SIZE] * params[COPIED] / 100, memory_page_size(params[PAGES]));
 
-	return (struct walk){params[SIZE],          params[STEP],
-	                     ACCESS_LOAD,           params[ORDER] ? ORDER_RANDOM : ORDER_ASCENDING,
-	                     .huge = params[PAGES], .cold = params[START],
-	                     .on_zero_page = true,  .copied = least(copied, params[SIZE])};
-}
-
-static bool reads_expect(struct point *point, const struct target *target, struct why *why)
-{
-	params_complete(&point->params[SIZE], &point->params[STEP], &target->geometry.l1d);
-
-	const struct walk walk = walk_of(point);
-
-	return scan_expect(point, &walk, target, why);
-}
-
-static bool reads_prepare(struct trial *trial, struct why *why)
-{
-	return scan_prepare(trial, walk_of(trial->point), why);
+	point->walk =
+		(struct walk){params[SIZE],          params[STEP],
+	                      ACCESS_LOAD,           params[ORDER] ? ORDER_RANDOM : ORDER_ASCENDING,
+	                      .huge = params[PAGES], .cold = params[START],
+	                      .on_zero_page = true,  .copied = least(copied, params[SIZE])};
+	return scan_expect(point, target, why);
 }
 
 /* The largest is past most caches, and a size that people have puzzled over. */
@@ -72,7 +63,6 @@ const struct kernel kernel_zero_page = {
 	.points = zero_page_points,
 	.backing = BACKING_UNTOUCHED,
 	.expect = reads_expect,
-	.prepare = reads_prepare,
 	.arm = walk_arm,
 	.run = scan_run,
 };
@@ -91,7 +81,6 @@ const struct kernel kernel_cow = {
 	.points = cow_points,
 	.backing = BACKING_COPIED,
 	.expect = reads_expect,
-	.prepare = reads_prepare,
 	.arm = walk_arm,
 	.run = scan_run,
 };

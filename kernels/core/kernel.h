@@ -49,7 +49,7 @@ struct kernel {
 
 	/* Completes the parameters and states the counts; false if the point makes no sense. */
 	bool (*expect)(struct point *, const struct target *, struct why *);
-	/* Optional: gets and verifies the memory, and warms up. */
+	/* Optional: fills the walk's memory before it is warmed. Without a walk, gets its own. */
 	bool (*prepare)(struct trial *, struct why *);
 	/* Optional: uncounted work before and after each window. */
 	bool (*arm)(struct trial *, uint64_t units, struct why *);

@@ -107,12 +107,12 @@ void scan_run(struct trial *trial, uint64_t units)
 	trial->random = random;
 }
 
-bool scan_expect(struct point *point, const struct walk *walk, const struct target *target,
-                 struct why *why)
+bool scan_expect(struct point *point, const struct target *target, struct why *why)
 {
+	const struct walk *walk = &point->walk;
 	const uint64_t line = cache_line(&target->geometry.l1d);
 
-	if (!walk_expect(point, walk, target, why))
+	if (!walk_expect(point, target, why))
 		return false;
 	scan_expect_instructions(point, walk);
 	/* The rest of a line's loads follow its first, and may find it still on its way. */
@@ -124,14 +124,5 @@ bool scan_expect(struct point *point, const struct walk *walk, const struct targ
 		point->once[Q_L1D_SECONDARY_MISS] =
 			range_up_to(further * point->once[Q_L1D_STREAM_MISS].hi);
 	}
-	return true;
-}
-
-bool scan_prepare(struct trial *trial, struct walk walk, struct why *why)
-{
-	trial->walk = walk;
-	if (!walk_map(trial, why))
-		return false;
-	walk_start(trial);
 	return true;
 }

@@ -11,7 +11,6 @@ struct walk scan_walk(const struct point *, enum order);
 
 /* The instructions, loads and stores of a unit. */
 void scan_expect_instructions(struct point *, const struct walk *);
-/* Those, the windows and the misses. */
-bool scan_expect(struct point *, const struct walk *, const struct target *, struct why *);
-bool scan_prepare(struct trial *, struct walk, struct why *);
+/* Those, the windows and the misses, by the point's walk. */
+bool scan_expect(struct point *, const struct target *, struct why *);
 void scan_run(struct trial *, uint64_t units);

@@ -1,5 +1,5 @@
 #include "kernels/core/trial.h"
-#include "kernels/core/trial_state.h"
+#include "kernels/core/walk_state.h"
 
 #include <stdlib.h>
 
@@ -20,13 +20,17 @@ struct trial *trial_open(const struct point *point, const struct target *target,
 	}
 	trial->point = point;
 	trial->target = target;
+	trial->walk = point->walk;
 	/* A simulation must not depend on which points its worker had before. */
 	seed = (models(target, MODEL_NOISE) ? seed : 0) + (uintptr_t)0x9e3779b97f4a7c15ULL;
 	trial->random = seed;
-	if (point->kernel->prepare && !point->kernel->prepare(trial, why)) {
+	if ((point->walk.size && !walk_map(trial, why)) ||
+	    (point->kernel->prepare && !point->kernel->prepare(trial, why))) {
 		trial_close(trial);
 		return NULL;
 	}
+	if (point->walk.size)
+		walk_start(trial);
 	return trial;
 }
 

@@ -4,7 +4,6 @@
 #include "kernels/core/kernel.h"
 #include "kernels/memory/memory.h"
 #include "kernels/memory/partner.h"
-#include "kernels/model/walk.h"
 
 struct trial {
 	const struct point *point;
@@ -24,11 +23,4 @@ static inline bool trial_map(struct trial *trial, uint64_t size, bool huge, stru
 	                                      .verified = models(trial->target, MODEL_PHYSICAL)};
 
 	return region_obtain(&trial->memory, wanted, why);
-}
-
-/* As region_verify(). A cache that goes by virtual address counts the same on any backing. */
-static inline bool trial_has_backing(const struct trial *trial, size_t written, struct why *why)
-{
-	return !models(trial->target, MODEL_PHYSICAL) ||
-	       region_verify(&trial->memory, written, why);
 }

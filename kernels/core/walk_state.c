@@ -40,8 +40,8 @@ bool walk_write_functions(struct trial *trial, uint64_t blocks, struct why *why)
 		uint64_t written = 0;
 
 		for (; written + NOP_BYTES < length; written += NOP_BYTES)
-			isa_write_nop(line + written);
-		isa_write_return(line + written);
+			memcpy(line + written, &isa_nop, NOP_BYTES);
+		memcpy(line + written, &isa_return, sizeof isa_return);
 		isa_sync_code(line, written + NOP_BYTES);
 	}
 	return region_make_executable(&trial->memory, why);
@@ -106,7 +106,7 @@ static void flush(const struct trial *trial)
 
 	for (uint64_t at = 0; at < trial->walk.size; at += step)
 		isa_flush(trial->memory.base + at);
-	isa_flush_done();
+	isa_drain();
 }
 
 void walk_start(struct trial *trial)

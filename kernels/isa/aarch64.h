@@ -99,15 +99,7 @@ static inline bool isa_has(enum isa_feature feature)
 	return feature != ISA_STRING && feature != ISA_FP_256 && feature != ISA_FP_512;
 }
 
-static inline void isa_write_nop(uint8_t *at)
-{
-	memcpy(at, &(uint32_t){0xd503201f}, NOP_BYTES);
-}
-
-static inline void isa_write_return(uint8_t *at)
-{
-	memcpy(at, &(uint32_t){0xd65f03c0}, sizeof(uint32_t));
-}
+static const uint32_t isa_nop = 0xd503201f, isa_return = 0xd65f03c0;
 
 static inline void isa_write_hop(uint8_t *at, const uint8_t *next)
 {
@@ -125,14 +117,4 @@ static inline void isa_write_hop(uint8_t *at, const uint8_t *next)
 static inline void isa_sync_code(uint8_t *start, size_t size)
 {
 	__builtin___clear_cache((char *)start, (char *)start + size);
-}
-
-static inline void isa_flush(const void *line)
-{
-	__asm__ volatile("dc civac, %0\n ic ivau, %0" : : "r"(line) : "memory");
-}
-
-static inline void isa_flush_done(void)
-{
-	__asm__ volatile("dsb ish\n isb" : : : "memory");
 }

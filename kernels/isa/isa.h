@@ -30,7 +30,7 @@
  * A call stores, and a return loads, ISA_CALL_ACCESSES words. ISA_FP_FORMS lists the
  * floating-point instructions, and ISA_LOAD_FORMS a load of each width. ISA_L1_IS_LRU says that
  * every known L1 of the instruction set loses a ring that does not fit, as LRU does.
- * The isa_write functions generate the walker's code.
+ * Generated code is made of isa_nop, isa_return and what isa_write_hop() writes.
  */
 #pragma once
 
@@ -70,6 +70,17 @@ enum { CODE_BLOCK = 16, NOP_BYTES = 4 };
 #define IN(name) [name] ISA_REGISTER(name)
 #define INOUT(name) [name] "+&" ISA_REGISTER(name)
 #define TEMP(name) [name] "=&" ISA_REGISTER(name)
+
+/* Removes a line of data or code from every cache; isa_drain() waits for all of them. */
+static inline void isa_flush(const void *line)
+{
+	__asm__ volatile(ASM_FLUSH_CODE(line) : : IN(line) : "memory");
+}
+
+static inline void isa_drain(void)
+{
+	__asm__ volatile(ASM_DRAIN : : : "memory");
+}
 
 /* Two instructions, one of them a multiplication: a full-period congruential generator. */
 #define ASM_RANDOM ASM_MUL(random, multiplier) ASM_ADD(random, multiplier)

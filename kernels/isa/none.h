@@ -60,10 +60,8 @@ enum {
 	ISA_HOP_REACH = 1 << 30,
 };
 
+static const uint32_t isa_nop = 0, isa_return = 0;
+
 #define isa_has(feature) ((void)(feature), false)
-#define isa_write_nop(at) ((void)(at))
-#define isa_write_return(at) ((void)(at))
 #define isa_write_hop(at, next) ((void)(at), (void)(next))
 #define isa_sync_code(start, size) ((void)(start), (void)(size))
-#define isa_flush(line) ((void)(line))
-#define isa_flush_done() ((void)0)

@@ -117,15 +117,7 @@ static inline bool isa_has(enum isa_feature feature)
 	return feature == ISA_KERNELS || feature == ISA_FP || feature == ISA_FMA;
 }
 
-static inline void isa_write_nop(uint8_t *at)
-{
-	memcpy(at, &(uint32_t){0x60000000}, NOP_BYTES);
-}
-
-static inline void isa_write_return(uint8_t *at)
-{
-	memcpy(at, &(uint32_t){0x4e800020}, sizeof(uint32_t));
-}
+static const uint32_t isa_nop = 0x60000000, isa_return = 0x4e800020;
 
 static inline void isa_write_hop(uint8_t *at, const uint8_t *next)
 {
@@ -151,15 +143,5 @@ static inline void isa_sync_code(uint8_t *start, size_t size)
 	__asm__ volatile("sync" : : : "memory");
 	for (uintptr_t at = first; at < end; at += line)
 		__asm__ volatile("icbi 0, %0" : : "r"(at) : "memory");
-	__asm__ volatile("sync\n isync" : : : "memory");
-}
-
-static inline void isa_flush(const void *line)
-{
-	__asm__ volatile("dcbf 0, %0\n icbi 0, %0" : : "r"(line) : "memory");
-}
-
-static inline void isa_flush_done(void)
-{
 	__asm__ volatile("sync\n isync" : : : "memory");
 }

@@ -108,15 +108,7 @@ static inline bool isa_has(enum isa_feature feature)
 	}
 }
 
-static inline void isa_write_nop(uint8_t *at)
-{
-	memcpy(at, (const uint8_t[]){0x0f, 0x1f, 0x40, 0x00}, NOP_BYTES);
-}
-
-static inline void isa_write_return(uint8_t *at)
-{
-	*at = 0xc3;
-}
+static const uint8_t isa_nop[] = {0x0f, 0x1f, 0x40, 0x00}, isa_return = 0xc3;
 
 /* One block: decrements the function's argument, returns if it is 0, else jumps to next. */
 static inline void isa_write_hop(uint8_t *at, const uint8_t *next)
@@ -138,15 +130,4 @@ static inline void isa_write_hop(uint8_t *at, const uint8_t *next)
 static inline void isa_sync_code(const uint8_t *start, size_t size)
 {
 	(void)start, (void)size;
-}
-
-/* Removes a line of data or code from every cache; isa_flush_done() waits for all of them. */
-static inline void isa_flush(const void *line)
-{
-	__asm__ volatile("clflush (%0)" : : "r"(line) : "memory");
-}
-
-static inline void isa_flush_done(void)
-{
-	__asm__ volatile("mfence" : : : "memory");
 }

@@ -1,7 +1,7 @@
 /* The arithmetic of one cache. */
 #pragma once
 
-#include "kernels/model/walk.h"
+#include "kernels/model/point.h"
 
 /* The share of its visits to a line at which a warm walk finds that line absent. */
 struct range cache_miss_ratio(const struct walk *, const struct cache *, const struct target *);

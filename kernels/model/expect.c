@@ -75,6 +75,12 @@ void expect_windows(struct point *point, uint64_t units)
 	point->window_count = 2;
 }
 
+bool expect_only_if(struct point *point, bool holds, const char *reason)
+{
+	point->inapplicable |= !holds;
+	return holds || because(&point->left_out, "%s", reason);
+}
+
 bool expect_feature(struct point *point, enum isa_feature feature, const char *what)
 {
 	point->inapplicable |= !isa_has(feature);

@@ -20,7 +20,9 @@ void expect_unknown_misses(struct point *);
 struct range expect_chance(const struct point *, double chance, int draws_a_unit);
 /* Sets the windows to n and 4n, where n is the user's or else the given number. */
 void expect_windows(struct point *, uint64_t units);
-/* Leaves the point out unless this processor has the feature, and says whether it has. */
+/* Leaves the point out, for what the target is, unless that holds; says whether it does. */
+bool expect_only_if(struct point *, bool holds, const char *reason);
+/* The same unless this processor has the feature. */
 bool expect_feature(struct point *, enum isa_feature, const char *what);
 /* The same unless the target models that; the reason follows "the simulator". */
 bool expect_modelled(struct point *, const struct target *, enum modelled, const char *reason);

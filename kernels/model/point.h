@@ -4,6 +4,7 @@
 #include "kernels/memory/why.h"
 #include "kernels/model/quantity.h"
 #include "kernels/model/target.h"
+#include "kernels/model/walk.h"
 
 /* Limits on a point: a footprint in bytes, and a window in units. */
 #define FOOTPRINT_MAX (UINT64_C(16) << 30)
@@ -17,6 +18,7 @@ enum pair_role { PAIR_NONE, PAIR_EFFECT, PAIR_CONTROL };
 struct point {
 	const struct kernel *kernel;
 	uint64_t params[PARAM_MAX];
+	struct walk walk; /* if it has a size, a trial gets that memory and warms it */
 	/* The windows to read it at, ascending; 0, the empty run, only where it is needed. */
 	uint64_t windows[3];
 	int window_count;

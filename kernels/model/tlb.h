@@ -1,7 +1,7 @@
 /* The arithmetic of the TLBs. */
 #pragma once
 
-#include "kernels/model/walk.h"
+#include "kernels/model/point.h"
 
 /* A TLB's entries, or the most that any processor has where they are not known. */
 enum tlb { TLB_DATA, TLB_CODE, TLB_SECOND };

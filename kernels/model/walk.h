@@ -4,7 +4,9 @@
  */
 #pragma once
 
-#include "kernels/model/point.h"
+#include "kernels/model/quantity.h"
+
+#include <stdint.h>
 
 enum access { ACCESS_LOAD, ACCESS_STORE, ACCESS_MODIFY, ACCESS_FETCH };
 

@@ -276,9 +276,9 @@ static void add_empty_run(struct point *point, const struct walk *walk, const st
 	point->window_count = crosses ? 2 : 3;
 }
 
-bool walk_expect(struct point *point, const struct walk *walk, const struct target *target,
-                 struct why *why)
+bool walk_expect(struct point *point, const struct target *target, struct why *why)
 {
+	const struct walk *walk = &point->walk;
 	const uint64_t line = cache_line(cache_at(LEVEL_L1, walk, &target->geometry));
 
 	if (walk->order != ORDER_ASCENDING || walk->access == ACCESS_FETCH) {
