@@ -34,7 +34,7 @@ enum { TARGETS = 16, TARGET_STEP = 64 };
 	                 ASM_RESTORE_STACK(stack)                                                  \
 	                 : INOUT(random), INOUT(n), TEMP(line), TEMP(stack)                        \
 	                 : IN(half), IN(multiplier), IN(base), IN(step), IN(targets) : ISA_CALL_CLOBBERS)
-#define AIM ASM_RANDOM ASM_PICK(line, random, targets) ASM_MUL(line, step) ASM_ADD(line, base)
+#define AIM ASM_DRAW(line, targets) ASM_ADD(line, base)
 
 /* A skipped no-op keeps a branch from leading to the next instruction, which some treat apart. */
 #define LOOP_TAKEN(count) LOOP(count, ASM_JUMP_IF_BELOW(step, half, "2f") ASM_NOP "2:")
@@ -73,14 +73,6 @@ static void branch_run(struct trial *trial, uint64_t units)
 	trial->random = random;
 }
 
-static void expect_branch(struct point *point, int instructions, bool conditional, bool taken)
-{
-	expect(point, Q_INSTRUCTIONS, instructions);
-	expect(point, Q_BRANCHES, 1);
-	expect(point, Q_COND_BRANCHES, conditional);
-	expect(point, Q_TAKEN_BRANCHES, taken);
-}
-
 static void expect_copy(struct point *point, uint64_t kind)
 {
 	switch (kind) {
@@ -106,9 +98,8 @@ static void expect_copy(struct point *point, uint64_t kind)
 		expect(point, Q_STORES, ISA_CALL_ACCESSES);
 		break;
 	default:
-		expect_random_pick(point);
-		expect(point, Q_INSTRUCTIONS, 2);
-		expect(point, Q_INT_MULTIPLIES, 1);
+		expect_draw(point);
+		expect(point, Q_INSTRUCTIONS, 1);
 		expect_call(point, kind == INDIRECT_CALL);
 		if (kind != INDIRECT_CALL) {
 			expect_branch(point, ISA_INDIRECT_INSNS, false, true);

@@ -16,9 +16,7 @@ static struct fp_form form_of(const struct point *point)
 // clang-format off
 #define LOOP(load, count, arithmetic, after)                                                       \
 	__asm__ volatile(ASM_FP_CLEAR                                                              \
-	                 "1:" ASM_RANDOM                                                           \
-	                 ASM_PICK(offset, random, places)                                          \
-	                 ASM_MUL(offset, step)                                                     \
+	                 "1:" ASM_DRAW(offset, places)                                             \
 	                 load                                                                      \
 	                 ASM_TIMES(count, arithmetic)                                              \
 	                 ASM_REPEAT(n, "1b")                                                       \
@@ -68,9 +66,8 @@ static bool fp_expect(struct point *point, const struct target *target, struct w
 		point->windows[0] = 512;
 	if (!walk_expect(point, target, why))
 		return false;
-	expect_loop(point, 1 + count);
-	expect_random_pick(point);
-	expect(point, Q_INT_MULTIPLIES, 1);
+	expect_loop(point, count);
+	expect_draw(point);
 	expect_loads(point, target, 8 << params[WIDTH], 1);
 	expect(point, form.all, count);
 	point->expected[Q_FP_FAR_OPERANDS] = range_scale(point->expected[Q_L1D_LOAD_MISS], count);

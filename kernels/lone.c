@@ -15,9 +15,7 @@ enum { LOAD, STORE, CALL };
 // clang-format off
 #define ROUND(before, flush, access, after)                                                                \
 	__asm__ volatile(ASM_SAVE_STACK(stack)                                                     \
-	                 "1:" ASM_RANDOM                                                           \
-	                 ASM_PICK(offset, random, places)                                          \
-	                 ASM_MUL(offset, step)                                                     \
+	                 "1:" ASM_DRAW(offset, places)                                             \
 	                 before ASM_MOVE(value, offset) ASM_ADD(value, flushed)                         \
 	                 flush                                                                     \
 	                 ASM_DRAIN access ASM_DRAIN                                                \
@@ -79,9 +77,8 @@ static void expect_instructions(struct point *point, const struct target *target
 	const int flush = params[OP] == CALL ? ISA_FLUSH_CODE_INSNS : 1;
 	const double nops = (double)params[BLOCKS] * CODE_BLOCK / NOP_BYTES - 1;
 
-	expect_loop(point, 3 + flushes * (flush + 1) - 1 + 2 * ISA_DRAIN_INSNS);
-	expect_random_pick(point);
-	expect(point, Q_INT_MULTIPLIES, 1);
+	expect_loop(point, 1 + flushes * (flush + 1) + 2 * ISA_DRAIN_INSNS);
+	expect_draw(point);
 	expect(point, Q_FENCES, 2);
 	if (params[OP] == CALL) {
 		expect_call(point, true);

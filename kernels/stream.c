@@ -5,11 +5,9 @@
  * no processor can skip the read.
  */
 #include "kernels/core/trial_state.h"
-#include "kernels/model/cache.h"
 #include "kernels/model/expect.h"
 
 #include <sched.h>
-#include <string.h>
 
 enum { SIZE, OP, CORES };
 enum { OP_LOAD, OP_STORE };

@@ -35,9 +35,7 @@ static void walker_run(struct trial *trial, uint64_t units)
 	}
 	// clang-format off
 	__asm__ volatile(ASM_SAVE_STACK(stack)
-	                 "1:" ASM_RANDOM
-	                 ASM_PICK(line, random, places)
-	                 ASM_MUL(line, step)
+	                 "1:" ASM_DRAW(line, places)
 	                 ASM_ADD(line, base)
 	                 ASM_CALL_TO(line)
 	                 ASM_REPEAT(n, "1b")
@@ -50,11 +48,9 @@ static void walker_run(struct trial *trial, uint64_t units)
 
 static void expect_fixed_order(struct point *point, const struct walk *walk)
 {
-	expect(point, Q_INSTRUCTIONS, ISA_HOP_INSNS);
+	expect_branch(point, ISA_HOP_INSNS - 1, true, false);
+	expect_branch(point, 1, false, true);
 	expect(point, Q_NOPS, ISA_HOP_NOPS);
-	expect(point, Q_BRANCHES, 2);
-	expect(point, Q_COND_BRANCHES, 1);
-	expect(point, Q_TAKEN_BRANCHES, 1);
 	/* Past that, either branch may be forgotten, or taken for another. */
 	if (walk_places(walk) > JUMPS_REMEMBERED || walk->cold)
 		point->expected[Q_MISPREDICTS] = range_up_to(2);
@@ -68,9 +64,8 @@ static void expect_random_order(struct point *point, const struct walk *walk,
 	const double places = (double)walk_places(walk);
 	struct range *misses = &point->expected[Q_L1I_MISS];
 
-	expect_loop(point, 2);
-	expect_random_pick(point);
-	expect(point, Q_INT_MULTIPLIES, 1);
+	expect_loop(point, 1);
+	expect_draw(point);
 	expect_call(point, true);
 	point->expected[Q_INDIRECT_MISPREDICTS] = expect_chance(point, 1 - 1 / places, 1);
 	point->expected[Q_MISPREDICTS] = point->expected[Q_INDIRECT_MISPREDICTS];

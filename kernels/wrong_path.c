@@ -12,9 +12,7 @@ enum { DELAY = 16 };
 // clang-format off
 #define LOOP(access)                                                                               \
 	__asm__ volatile(ASM_SAVE_STACK(stack)                                                     \
-	                 "1:" ASM_RANDOM                                                           \
-	                 ASM_PICK(if_low, random, places)                                          \
-	                 ASM_MUL(if_low, step)                                                     \
+	                 "1:" ASM_DRAW(if_low, places)                                             \
 	                 ASM_RANDOM                                                                \
 	                 ASM_MOVE(if_high, random)                                                 \
 	                 ASM_SIGN(if_high)                                                         \
@@ -60,12 +58,11 @@ static bool wrong_path_expect(struct point *point, const struct target *target, 
 	*walk = (struct walk){point->params[SIZE], cache_line(cache),
 	                      code ? ACCESS_FETCH : ACCESS_LOAD, .order = ORDER_RANDOM};
 	expect_windows(point, 1024);
-	expect_loop(point, 7 + DELAY + 2 + 1);
-	expect_random_pick(point);
-	expect(point, Q_INT_MULTIPLIES, 2 + DELAY);
-	expect(point, Q_BRANCHES, 2);
-	expect(point, Q_COND_BRANCHES, 1);
-	expect(point, Q_TAKEN_BRANCHES, 1);
+	expect_loop(point, 6 + DELAY);
+	expect_draw(point);
+	expect(point, Q_INT_MULTIPLIES, 1 + DELAY);
+	expect_branch(point, 2, true, false);
+	expect_branch(point, 1, false, true);
 	if (code) {
 		expect(point, Q_INSTRUCTIONS, 1);
 		expect_call(point, true);

@@ -31,9 +31,7 @@
 
 /* Each address waits for the load before it, so that the time is a latency. */
 #define RANDOM_LOADS                                                                               \
-	__asm__ volatile("1:" ASM_RANDOM                                                           \
-	                 ASM_PICK(offset, random, places)                                          \
-	                 ASM_MUL(offset, step)                                                     \
+	__asm__ volatile("1:" ASM_DRAW(offset, places)                                             \
 	                 ASM_AND(sum, zero)                                                        \
 	                 ASM_ADD(offset, sum)                                                      \
 	                 ASM_LOAD_BYTE(sum, base, offset)                                          \
@@ -42,9 +40,7 @@
 	                 : IN(base), IN(step), IN(places), IN(multiplier), IN(zero) : ISA_CLOBBERS)
 
 #define RANDOM_STORES                                                                              \
-	__asm__ volatile("1:" ASM_RANDOM                                                           \
-	                 ASM_PICK(offset, random, places)                                          \
-	                 ASM_MUL(offset, step)                                                     \
+	__asm__ volatile("1:" ASM_DRAW(offset, places)                                             \
 	                 STORE                                                                     \
 	                 ASM_REPEAT(n, "1b")                                                       \
 	                 : INOUT(random), INOUT(n), TEMP(offset)                                   \
@@ -76,9 +72,8 @@ void scan_expect_instructions(struct point *point, const struct walk *walk)
 		expect_loop(point, 5 + access);
 		expect(point, Q_INT_MULTIPLIES, 2);
 	} else {
-		expect_loop(point, store ? 2 : 4);
-		expect_random_pick(point);
-		expect(point, Q_INT_MULTIPLIES, 1);
+		expect_loop(point, store ? 1 : 3);
+		expect_draw(point);
 	}
 }
 

@@ -1,5 +1,6 @@
 #include "kernels/core/walk_state.h"
-#include "kernels/memory/ring.h"
+#include "kernels/isa/isa.h"
+#include "kernels/memory/arithmetic.h"
 #include "kernels/model/cache.h"
 
 /* A pass this short is run again before each window, to undo what the harness evicted. */

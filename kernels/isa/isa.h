@@ -84,6 +84,8 @@ static inline void isa_drain(void)
 
 /* Two instructions, one of them a multiplication: a full-period congruential generator. */
 #define ASM_RANDOM ASM_MUL(random, multiplier) ASM_ADD(random, multiplier)
+/* The offset of one of so many places, a step apart, drawn at random. */
+#define ASM_DRAW(to, places) ASM_RANDOM ASM_PICK(to, random, places) ASM_MUL(to, step)
 #define RANDOM_MULTIPLIER ((uintptr_t)6364136223846793005ULL)
 
 #define ASM_TIMES(times, body) "\n.rept " #times "\n" body "\n.endr\n"

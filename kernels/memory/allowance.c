@@ -12,7 +12,7 @@ enum {
 	RESERVE = 24 << 20,
 };
 
-bool parse_number(const char *line, const char *key, uint64_t *value)
+static bool parse_number(const char *line, const char *key, uint64_t *value)
 {
 	const size_t length = strlen(key);
 	char *end;

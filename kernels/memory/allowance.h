@@ -8,7 +8,5 @@ bool memory_allows(uint64_t bytes);
 /* Whether a mapping of that size leaves room under `ulimit -v` for the rest of the run. */
 bool address_space_allows(uint64_t bytes);
 
-/* The number after the key that a line starts with. */
-bool parse_number(const char *line, const char *key, uint64_t *value);
-/* The same for the first such line of a file. */
+/* The number after the key, in the file's first line that starts with that. */
 bool read_number(const char *path, const char *key, uint64_t *value);

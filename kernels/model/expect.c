@@ -5,18 +5,23 @@ void expect(struct point *point, enum quantity q, double count)
 	point->expected[q] = range_add(point->expected[q], range_exact(count));
 }
 
-void expect_loop(struct point *point, int further_instructions)
+void expect_branch(struct point *point, int instructions, bool conditional, bool taken)
 {
-	expect(point, Q_INSTRUCTIONS, 2 + further_instructions);
+	expect(point, Q_INSTRUCTIONS, instructions);
 	expect(point, Q_BRANCHES, 1);
-	expect(point, Q_COND_BRANCHES, 1);
-	expect(point, Q_TAKEN_BRANCHES, 1);
+	expect(point, Q_COND_BRANCHES, conditional);
+	expect(point, Q_TAKEN_BRANCHES, taken);
 }
 
-void expect_random_pick(struct point *point)
+void expect_loop(struct point *point, int further_instructions)
 {
-	expect(point, Q_INSTRUCTIONS, 2 + ISA_PICK_INSNS);
-	expect(point, Q_INT_MULTIPLIES, 2);
+	expect_branch(point, 2 + further_instructions, true, true);
+}
+
+void expect_draw(struct point *point)
+{
+	expect(point, Q_INSTRUCTIONS, 3 + ISA_PICK_INSNS);
+	expect(point, Q_INT_MULTIPLIES, 3);
 }
 
 void expect_loads(struct point *point, const struct target *target, uint64_t bytes, int count)
@@ -37,9 +42,8 @@ void expect_loads(struct point *point, const struct target *target, uint64_t byt
 
 void expect_call(struct point *point, bool indirect)
 {
-	expect(point, Q_INSTRUCTIONS, (indirect ? ISA_INDIRECT_INSNS : 1) + 1);
-	expect(point, Q_BRANCHES, 2);
-	expect(point, Q_TAKEN_BRANCHES, 2);
+	expect_branch(point, indirect ? ISA_INDIRECT_INSNS : 1, false, true);
+	expect_branch(point, 1, false, true);
 	expect(point, Q_CALLS, 1);
 	expect(point, Q_RETURNS, 1);
 	expect(point, Q_INDIRECT_BRANCHES, indirect);

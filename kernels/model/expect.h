@@ -8,8 +8,10 @@
 void expect_loop(struct point *, int further_instructions);
 /* Adds to what is expected of each unit. */
 void expect(struct point *, enum quantity, double count);
-/* One ASM_RANDOM and one ASM_PICK. */
-void expect_random_pick(struct point *);
+/* So many instructions, of which one is a branch. */
+void expect_branch(struct point *, int instructions, bool conditional, bool taken);
+/* One ASM_DRAW. */
+void expect_draw(struct point *);
 /* So many load instructions of that width; the point is left out if there is no such load. */
 void expect_loads(struct point *, const struct target *, uint64_t bytes, int count);
 /* One call and its return. */

@@ -1,7 +1,6 @@
 #include "calibrate/judge/fit/sweep.h"
 
 #include <glib.h>
-#include <math.h>
 
 /* What is left of a column that others add up to, as a share of it. */
 #define ROUNDING 1e-9
