@@ -164,6 +164,8 @@ static void a_simulated_machine_is_never_said_to_have_measured(void **state)
 	assert_contains(text, "Simulated, which proves nothing of any chip:\nhonest");
 	assert_null(strstr(text, "Measured"));
 	assert_shows(SAMPLE_PLOTS "/honest-footprint.svg", "honest (simulated)");
+	assert_contains(shell("calibrate find l1d_load_miss sample.json")->out,
+	                "say nothing of the chip");
 	assert_status(shell("grep '<td>simulated<td>' " SAMPLE_PLOTS "/index.html"), 0);
 }
 

@@ -46,7 +46,8 @@ static void add_candidate(struct table *table, const struct candidate *candidate
 }
 
 /* Those of the simulator, or the others. Returns how many there are. */
-static guint print_candidates(const GArray *candidates, bool simulated, const char *quantity)
+static guint print_candidates(const struct result *result, const GArray *candidates, bool simulated,
+                              const char *quantity)
 {
 	struct table *table =
 		table_of(2, {.most = PAGE_WIDTH / 2}, {.least = 5}, {.wrapped = true});
@@ -56,7 +57,7 @@ static guint print_candidates(const GArray *candidates, bool simulated, const ch
 		if (candidate->events[0]->source->simulated == simulated &&
 		    count++ < CANDIDATES_SHOWN)
 			add_candidate(table, candidate);
-	if (count && simulated)
+	if (count && (simulated || machine_is_simulated(result)))
 		print_wrapped(0, 0,
 		              "Simulated counters that count %s; they say nothing of the chip:",
 		              quantity);
@@ -96,10 +97,10 @@ void candidates_print(const struct result *result, const struct range *wanted, c
 		print_json(candidates_to_json(candidates));
 		return;
 	}
-	if (!print_candidates(candidates, false, quantity))
+	if (!print_candidates(result, candidates, false, quantity))
 		print_wrapped(0, 0, "No event that was counted on the processor has %s in its fit.",
 		              quantity);
-	print_candidates(candidates, true, quantity);
+	print_candidates(result, candidates, true, quantity);
 	print_only_claimed(result, wanted, true);
 	print_only_claimed(result, wanted, false);
 }
