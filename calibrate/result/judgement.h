@@ -68,6 +68,7 @@ struct weight_range {
 struct background {
 	struct range a_ns;         /* for each nanosecond */
 	double an_access, a_fetch; /* at most, for each load or store and for each fetch */
+	bool difference;           /* some reading is negative, so 0 is no bound on the others */
 };
 
 enum standing {

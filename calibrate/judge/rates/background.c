@@ -119,9 +119,10 @@ struct background background_measure(const struct row *rows, size_t count,
 	/* An event that counts every hit never shows what a sibling adds, and must not be convicted
 	 * by it. */
 	const double unseen = event->claim ? most : 0;
-	struct background background = {.a_ns = range_up_to(result_negative_reading(event) >= 0
-	                                                            ? BACKGROUND_MOST
-	                                                            : most_by_time(rows, count))};
+	const bool difference = result_negative_reading(event) >= 0;
+	struct background background = {
+		.a_ns = range_up_to(difference ? BACKGROUND_MOST : most_by_time(rows, count)),
+		.difference = difference};
 
 	background.a_ns =
 		by_pauses(rows, count, background.a_ns.hi,
@@ -138,8 +139,9 @@ void background_take_off(const struct background *background, struct row *row)
 	/* A pair has its hits in common, but for the one that is the miss. */
 	const struct range sibling = range_up_to(row->control ? 0 : sibling_at(background, row));
 	const struct range added = range_add(range_scale(background->a_ns, row->ns), sibling);
-	/* It cannot have added more than was read. */
-	const double least = row->control ? -INFINITY : MIN(row->bounds.lo, 0);
+	/* It cannot have added more than was read, unless what is left may be negative. */
+	const double least =
+		row->control || background->difference ? -INFINITY : MIN(row->bounds.lo, 0);
 
 	row->bounds = range_add(row->bounds, range_scale(added, -1));
 	row->bounds.lo = MIN(MAX(row->bounds.lo, least), row->bounds.hi);
