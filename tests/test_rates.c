@@ -98,7 +98,7 @@ static void the_background_comes_from_the_pauses(G_GNUC_UNUSED void **state)
 	read_point(difference, 0, 0, -1);
 	assert_true(has_background(difference, 0.001));
 	/* There, a slow point that reads nothing may be below 0 by what was added. */
-	assert_true(allows(difference, 3, -0.08));
+	assert_true(allows(difference, 3, -0.105));
 	assert_false(allows(with_pauses(0.1, 0.1, 0.09), 2, -0.01));
 	WINDOW(burst, 8, N, 190, 190, 190, 190, 190);
 	WINDOW(burst, 8, 4 * (uint64_t)N, 110, 110, 110, 110, 110);
