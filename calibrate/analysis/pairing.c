@@ -1,6 +1,7 @@
 #include "calibrate/analysis/pairing.h"
 #include "calibrate/analysis/claim_index.h"
 #include "calibrate/judge/fit/matrix.h"
+#include "events/base/json_value.h"
 #include "events/base/text.h"
 
 /* Weights and readings agree within this share of the larger, and this much per unit. */
@@ -271,11 +272,9 @@ GPtrArray *machine_changes(const GPtrArray *results)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 	GPtrArray *keys = g_ptr_array_new();
-	const char *key;
-	json_t *value;
 
 	for_each_pointer (const struct result, result, results)
-		json_object_foreach (result->machine, key, value)
+		for_each_member (key, value, result->machine)
 			if (g_hash_table_add(seen, (char *)key) &&
 			    !is_same_everywhere(results, key, value))
 				g_ptr_array_add(keys, (char *)key);

@@ -47,15 +47,13 @@ bool promise_of(const char *name, const char *unit, struct promise *promise)
 {
 	static GRegex **patterns;
 	g_autofree char *words = plain_words(name);
-	const json_t *entry;
-	size_t i;
 
 	if (!patterns)
 		patterns = g_new0(GRegex *, json_array_size(table("metrics")));
-	json_array_foreach (table("metrics"), i, entry) {
+	for_each_item (entry, table("metrics")) {
 		g_autofree char *pattern =
 			g_strdup_printf("^((tma )?info .* )?(%s)$", member_text(entry, "name"));
-		g_autoptr(GMatchInfo) match = pattern_match(&patterns[i], pattern, words);
+		g_autoptr(GMatchInfo) match = pattern_match(&patterns[entry_at], pattern, words);
 
 		*promise = (struct promise){member_text(entry, "of"), member_text(entry, "per"),
 		                            json_number_value(json_object_get(entry, "unit")) ?: 1};

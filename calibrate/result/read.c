@@ -93,10 +93,9 @@ static int get_choice(struct json_stream *in, const json_t *object, const char *
 static bool get_ranges(struct json_stream *in, const json_t *object, const char *key,
                        bool signed_values, struct range *ranges)
 {
-	json_t *members = get(in, object, key, JSON_OBJECT), *value;
-	const char *name;
+	json_t *members = get(in, object, key, JSON_OBJECT);
 
-	json_object_foreach (members, name, value) {
+	for_each_member (name, value, members) {
 		char place[128];
 		GError *error = NULL;
 		struct range range;
@@ -164,10 +163,9 @@ static void read_point(struct json_stream *in, struct result *result)
 	/* A cold start may save what the steady state does, so this can be negative. */
 	get_ranges(in, object, "once", true, point->once);
 
-	json_t *params = get(in, object, "params", JSON_OBJECT), *value;
-	const char *key;
+	json_t *params = get(in, object, "params", JSON_OBJECT);
 
-	json_object_foreach (params, key, value) {
+	for_each_member (key, value, params) {
 		double number = json_number_value(value);
 		bool whole =
 			json_is_real(value) && fabs(number) <= 0x1p53 && number == floor(number);
@@ -351,15 +349,14 @@ static void check_controls(struct json_stream *in, const struct result *result)
 
 static void get_geometries(struct json_stream *in, const json_t *object, struct result *result)
 {
-	json_t *geometries = get(in, object, "geometries", JSON_OBJECT), *value;
-	const char *name;
+	json_t *geometries = get(in, object, "geometries", JSON_OBJECT);
 
 	if (json_object_size(geometries) > RESULT_GEOMETRIES_MAX) {
 		json_stream_fail(in, "geometries", "more than the limit of %d",
 		                 RESULT_GEOMETRIES_MAX);
 		return;
 	}
-	json_object_foreach (geometries, name, value) {
+	for_each_member (name, value, geometries) {
 		g_autofree char *place = g_strconcat("geometries.", name, NULL);
 		struct geometry geometry = {0};
 		GError *error = NULL;
@@ -375,10 +372,9 @@ static void get_geometries(struct json_stream *in, const json_t *object, struct 
 
 static void get_notes(struct json_stream *in, const json_t *object, struct result *result)
 {
-	json_t *notes = get(in, object, "notes", JSON_ARRAY), *note;
-	size_t i;
+	json_t *notes = get(in, object, "notes", JSON_ARRAY);
 
-	json_array_foreach (notes, i, note) {
+	for_each_item (note, notes) {
 		if (json_is_string(note))
 			g_ptr_array_add(result->notes, g_strdup(json_string_value(note)));
 		else

@@ -200,10 +200,7 @@ static bool is_default(const struct result_point *point, const char *key, const 
 
 static char *append_params(GString *text, const struct result_point *point, bool with_defaults)
 {
-	const char *key;
-	json_t *value;
-
-	json_object_foreach (point->params, key, value) {
+	for_each_member (key, value, point->params) {
 		json_int_t number = json_integer_value(value);
 
 		if (json_is_null(value) || (!with_defaults && is_default(point, key, value)))

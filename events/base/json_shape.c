@@ -1,11 +1,10 @@
 #include "events/base/json_shape.h"
 
+#include "events/base/json_value.h"
+
 static bool is_texts(const json_t *value)
 {
-	size_t index;
-	const json_t *item;
-
-	json_array_foreach (value, index, item)
+	for_each_item (item, value)
 		if (!json_is_string(item))
 			return false;
 	return json_is_array(value);
@@ -46,13 +45,10 @@ static bool unknown_key(const char *key, const struct member *members, GError **
 bool json_check_shape(const json_t *object, const struct member *members, bool strict,
                       GError **error)
 {
-	const char *key;
-	json_t *value;
-
 	if (!json_is_object(object))
 		return failure(error, "must be an object in { }");
 
-	json_object_foreach ((json_t *)object, key, value) {
+	for_each_member (key, value, object) {
 		const struct member *member = members;
 		while (member->key && strcmp(member->key, key) != 0)
 			member++;

@@ -1,9 +1,18 @@
-/* Our values as Jansson's. */
+/* Our values as Jansson's, and walks over Jansson's. */
 #pragma once
 
-#include <glib.h>
+#include "events/base/each.h"
+
 #include <jansson.h>
 #include <math.h>
+
+/* Like those of each.h, these declare their variables. What is of another type is empty. */
+#define for_each_item(item, array)                                                                 \
+	FOR_EACH_(json_t, item, json_array_size(array), json_array_get(array, item##_at))
+#define for_each_member(key, value, object)                                                        \
+	for (const char *key, *key##_once = ""; key##_once;)                                       \
+		for (json_t * value; key##_once; key##_once = NULL)                                \
+			json_object_foreach ((json_t *)(object), key, value)
 
 /* A string even of bytes that are not UTF-8, as a path may be; NULL for NULL. */
 static inline json_t *text_to_json(const char *text)

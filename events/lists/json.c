@@ -31,8 +31,7 @@ static json_t *load(const char *path, GError **error)
 /* Linux keeps them beside its mapfile, one or two folders above a processor's. */
 static json_t *load_standard(const char *path)
 {
-	json_t *standard = json_object(), *entry;
-	size_t index;
+	json_t *standard = json_object();
 
 	for (int up = 1; up <= 2 && !json_object_size(standard); up++) {
 		g_autofree char *own = g_path_get_dirname(path);
@@ -43,7 +42,7 @@ static json_t *load_standard(const char *path)
 		for (guint i = 0; i < files->len && g_file_test(mapfile, G_FILE_TEST_EXISTS); i++) {
 			json_auto_t *json = load(files->pdata[i], NULL);
 
-			json_array_foreach (json, index, entry) {
+			for_each_item (entry, json) {
 				g_autofree char *key =
 					list_key(member_text(entry, "EventName") ?: "");
 				json_object_set(standard, key, entry);
@@ -204,16 +203,15 @@ static bool check_owner(struct list *list, const char *path, const json_t *json,
 bool list_read_json(struct list *list, const char *path, GError **error)
 {
 	json_auto_t *json = load(path, error);
-	json_t *entries = json_object_get(json, "Events") ?: json_object_get(json, "events") ?: json, *entry;
-	size_t index;
+	json_t *entries = json_object_get(json, "Events") ?: json_object_get(json, "events") ?: json;
 
 	if (!json || !check_owner(list, path, json, error))
 		return false;
 	if (json_array_size(entries) > ENTRY_MAX)
 		return failure(error, "%s: it has more than the limit of %d events", path,
 		               ENTRY_MAX);
-	json_array_foreach (entries, index, entry)
+	for_each_item (entry, entries)
 		if (!read_entry(list, path, entry, error))
-			return failure_at(error, "%s: entry %zu: ", path, index + 1);
+			return failure_at(error, "%s: entry %u: ", path, entry_at + 1);
 	return true;
 }

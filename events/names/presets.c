@@ -1,5 +1,6 @@
 #include "events/names/presets.h"
 
+#include "events/base/json_value.h"
 #include "events/profile/resource.h"
 
 #define TABLE "tools/papi"
@@ -16,8 +17,6 @@ bool preset_exists(const char *preset)
 
 void preset_names(GPtrArray *names)
 {
-	json_t *table = arch_resource(TABLE);
-
-	for (void *at = json_object_iter(table); at; at = json_object_iter_next(table, at))
-		g_ptr_array_add(names, g_strdup(json_object_iter_key(at)));
+	for_each_member (name, formulas, arch_resource(TABLE))
+		g_ptr_array_add(names, g_strdup(name));
 }

@@ -34,12 +34,11 @@ static struct profile *profile_of(const struct arch *arch)
 static bool inherit(json_t *facts, const json_t *file, GError **error)
 {
 	static const char *const inherited[] = {"year", "isa", "pmus", "core_type", "cpus"};
-	const json_t *includes = json_object_get(file, "include"), *name;
-	size_t index;
+	const json_t *includes = json_object_get(file, "include");
 
 	if (json_array_size(includes) > INCLUDE_MAX)
 		return failure(error, "include: there are more than the limit of %d", INCLUDE_MAX);
-	json_array_foreach (includes, index, name) {
+	for_each_item (name, includes) {
 		const json_t *included = arch_resource(json_string_value(name));
 
 		if (!json_object_get(included, "events") && !json_object_get(included, "include"))
@@ -68,17 +67,15 @@ static bool read_cpu(const json_t *cpu, GArray *all, GError **error)
 	};
 	struct models models = {.vendor = member_text(cpu, "vendor"),
 	                        .family = json_object_get(cpu, "family")};
-	const json_t *model;
-	size_t index;
 
 	if (!json_check_shape(cpu, members, true, error))
 		return false;
-	json_array_foreach (json_object_get(cpu, "models"), index, model) {
+	for_each_item (model, json_object_get(cpu, "models")) {
 		if (!range_from_json(model, &models.numbers, NULL) || models.numbers.lo < 0 ||
 		    isinf(models.numbers.hi))
 			return failure(error,
-			               "models[%zu]: must be a decimal number or [first, last]",
-			               index);
+			               "models[%u]: must be a decimal number or [first, last]",
+			               model_at);
 		g_array_append_val(all, models);
 	}
 	return true;
@@ -105,14 +102,13 @@ static bool read_word(const json_t *object, const char *key, char **word, GError
 
 static bool read_words(const json_t *object, const char *key, char ***words, GError **error)
 {
-	const json_t *array = json_object_get(object, key), *word;
-	size_t index;
+	const json_t *array = json_object_get(object, key);
 
 	/* One spare, for the PMU of a profile that names none. */
 	*words = g_new0(char *, json_array_size(array) + 2);
-	json_array_foreach (array, index, word) {
-		(*words)[index] = g_strdup(json_string_value(word));
-		if (!check_word(key, (*words)[index], error))
+	for_each_item (word, array) {
+		(*words)[word_at] = g_strdup(json_string_value(word));
+		if (!check_word(key, (*words)[word_at], error))
 			return false;
 	}
 	return true;
@@ -161,11 +157,10 @@ enum mapping arch_mapping(const struct arch *arch, const char *name, uint64_t *c
 
 static bool check_mappings(json_t *mappings, GError **error)
 {
-	const char *name, *remark;
-	const json_t *json;
+	const char *remark;
 	uint64_t config;
 
-	json_object_foreach (mappings, name, json)
+	for_each_member (name, json, mappings)
 		if (read_mapping(json, &config, &remark) == MAPPING_UNKNOWN)
 			return failure(error,
 			               "linux: %.80s: must be null, a code such as \"0x280\", or "
@@ -193,8 +188,6 @@ static bool read_profile(struct profile *profile, GError **error)
 		{"linux", SHAPE_OBJECT, false},
 		{0},
 	};
-	const json_t *cpu;
-	size_t index;
 
 	profile->facts = json_pack("{s{} s{}}", "geometry", "linux");
 	profile->models = g_array_new(false, false, sizeof(struct models));
@@ -202,9 +195,9 @@ static bool read_profile(struct profile *profile, GError **error)
 	    !inherit(profile->facts, profile->file, error) || !read_identity(profile, error) ||
 	    !check_mappings(json_object_get(profile->file, "linux"), error))
 		return false;
-	json_array_foreach (json_object_get(profile->facts, "cpus"), index, cpu)
+	for_each_item (cpu, json_object_get(profile->facts, "cpus"))
 		if (!read_cpu(cpu, profile->models, error))
-			return failure_at(error, "cpus[%zu]: ", index);
+			return failure_at(error, "cpus[%u]: ", cpu_at);
 	return geometry_from_json(json_object_get(profile->facts, "geometry"),
 	                          &profile->arch.geometry, true, error) ||
 	       failure_at(error, "geometry: ");

@@ -89,14 +89,12 @@ static char *erratum_line(const json_t *erratum)
 
 void arch_file_errata(const json_t *file, uint64_t config, GPtrArray *lines)
 {
-	const json_t *value, *listed;
-	size_t i, j;
 	uint64_t code;
 
-	json_array_foreach (json_object_get(file, "include"), i, value)
+	for_each_item (value, json_object_get(file, "include"))
 		arch_file_errata(arch_resource(json_string_value(value)), config, lines);
-	json_array_foreach (json_object_get(file, "errata"), i, value)
-		json_array_foreach (json_object_get(value, "codes"), j, listed)
+	for_each_item (value, json_object_get(file, "errata"))
+		for_each_item (listed, json_object_get(value, "codes"))
 			if (code_from_json(listed, &code) && code == config)
 				g_ptr_array_add(lines, erratum_line(value));
 }
@@ -112,24 +110,22 @@ static bool merge_erratum(json_t *events, const json_t *erratum, GError **error)
 		{"codes", SHAPE_TEXTS, false},
 		{0},
 	};
-	const json_t *name;
-	size_t index;
 	uint64_t code;
 
 	if (!json_check_shape(erratum, members, true, error))
 		return false;
 	if (!json_object_get(erratum, "events") && !json_object_get(erratum, "codes"))
 		return failure(error, "it needs \"events\" or \"codes\"");
-	json_array_foreach (json_object_get(erratum, "codes"), index, name)
+	for_each_item (name, json_object_get(erratum, "codes"))
 		if (!code_from_json(name, &code))
-			return failure(error, "codes[%zu]: " NO_CODE, index);
+			return failure(error, "codes[%u]: " NO_CODE, name_at);
 
 	g_autofree char *text = erratum_line(erratum);
 	if (strlen(text) > ERRATUM_MAX)
 		return failure(error, "it is longer than the limit of %d bytes", ERRATUM_MAX);
 
 	json_auto_t *line = json_string(text);
-	json_array_foreach (json_object_get(erratum, "events"), index, name) {
+	for_each_item (name, json_object_get(erratum, "events")) {
 		json_t *event = json_object_get(events, json_string_value(name));
 
 		if (!event)
@@ -144,22 +140,20 @@ static bool merge_erratum(json_t *events, const json_t *erratum, GError **error)
 
 static bool merge_file(json_t *events, const json_t *file, GError **error)
 {
-	json_t *value, *document = json_object_get(file, "document");
-	const char *name;
-	size_t index;
+	json_t *document = json_object_get(file, "document");
 
-	json_array_foreach (json_object_get(file, "include"), index, value)
+	for_each_item (value, json_object_get(file, "include"))
 		if (!merge_file(events, arch_resource(json_string_value(value)), error))
 			return false;
-	json_object_foreach (json_object_get(file, "events"), name, value)
+	for_each_member (name, value, json_object_get(file, "events"))
 		if (!merge_event(events, name, value, error))
 			return failure_at(error, "events: %.80s: ", name);
-	json_array_foreach (json_object_get(file, "errata"), index, value)
+	for_each_item (value, json_object_get(file, "errata"))
 		if (!merge_erratum(events, value, error))
-			return failure_at(error, "errata[%zu]: ", index);
+			return failure_at(error, "errata[%u]: ", value_at);
 
 	/* Shared files name no document, since each generation has its own. */
-	json_object_foreach (events, name, value)
+	for_each_member (name, value, events)
 		if (document && !json_object_get(value, "document"))
 			json_object_set(value, "document", document);
 	return true;
@@ -196,25 +190,22 @@ static bool read_claim(const json_t *json, const json_t *like, struct claim *cla
 static char **read_errata(json_t *errata)
 {
 	char **lines = g_new0(char *, json_object_size(errata) + 1), **next = lines;
-	const char *id;
-	json_t *line;
 
-	json_object_foreach (errata, id, line)
+	for_each_member (id, line, errata)
 		*next++ = g_strdup(json_string_value(line));
 	return lines;
 }
 
 static bool find_like(const char *name, const json_t **like, GError **error)
 {
-	json_t *claims = arch_resource("shared/claims"), *claim;
-	const char *known;
+	json_t *claims = arch_resource("shared/claims");
 
 	*like = json_object_get(claims, name);
 	if (*like)
 		return true;
 
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	json_object_foreach (claims, known, claim)
+	for_each_member (known, claim, claims)
 		g_ptr_array_add(names, (char *)known);
 
 	g_autofree char *hint = nearest_hint(name, names);
@@ -257,15 +248,13 @@ GPtrArray *arch_file_events(const json_t *file, GError **error)
 {
 	g_autoptr(GPtrArray) events = g_ptr_array_new_with_free_func(arch_event_free);
 	json_auto_t *merged = json_object();
-	const char *name;
-	json_t *json;
 
 	if (json_object_size(json_object_get(file, "events")) > EVENT_MAX)
 		return failure_null(error, "events: there are more than the limit of %d",
 		                    EVENT_MAX);
 	if (!merge_file(merged, file, error))
 		return NULL;
-	json_object_foreach (merged, name, json) {
+	for_each_member (name, json, merged) {
 		struct arch_event *event = g_new0(struct arch_event, 1);
 
 		g_ptr_array_add(events, event);

@@ -118,10 +118,7 @@ json_t *range_to_json(struct range range)
 
 bool weights_from_json(const json_t *object, struct range *weights, bool *named, GError **error)
 {
-	const char *name;
-	json_t *value;
-
-	json_object_foreach ((json_t *)object, name, value) {
+	for_each_member (name, value, object) {
 		enum quantity quantity;
 
 		if (!find_quantity(name, &quantity, error))

@@ -4,7 +4,7 @@
  */
 #include "events/profile/claim_class.h"
 
-#include "events/base/each.h"
+#include "events/base/json_value.h"
 #include "events/profile/resource.h"
 
 static const char *const classes[] = {"exact", "retired", "demand", "fill", "speculative", NULL};
@@ -27,15 +27,13 @@ static size_t class_index(const char *name)
 static void read_rule(const json_t *json, struct rule *rule)
 {
 	g_autoptr(GError) error = NULL;
-	const json_t *name;
-	size_t index;
 
-	json_array_foreach (json_object_get(json, "classes"), index, name) {
+	for_each_item (name, json_object_get(json, "classes")) {
 		size_t class = class_index(json_string_value(name));
 		g_assert(classes[class]);
 		rule->classes[class] = true;
 	}
-	json_array_foreach (json_object_get(json, "about"), index, name) {
+	for_each_item (name, json_object_get(json, "about")) {
 		enum quantity quantity = quantity_find(json_string_value(name));
 		g_assert(quantity != QUANTITY_NONE);
 		rule->about[quantity] = true;
@@ -47,15 +45,13 @@ static void read_rule(const json_t *json, struct rule *rule)
 static const GArray *rules(void)
 {
 	static GArray *all;
-	const json_t *json;
-	size_t index;
 
 	if (all)
 		return all;
 	all = g_array_new(false, true, sizeof(struct rule));
-	json_array_foreach (arch_resource("shared/classes"), index, json) {
-		g_array_set_size(all, (guint)index + 1);
-		read_rule(json, &g_array_index(all, struct rule, index));
+	for_each_item (json, arch_resource("shared/classes")) {
+		g_array_set_size(all, json_at + 1);
+		read_rule(json, &g_array_index(all, struct rule, json_at));
 	}
 	return all;
 }

@@ -1,5 +1,6 @@
 #include "events/profile/model.h"
 
+#include "events/base/json_value.h"
 #include "events/base/lines.h"
 #include "events/profile/resource.h"
 
@@ -53,11 +54,9 @@ bool model_identify(const char *text, struct cpu_id *id)
 		return true;
 
 	g_autofree char *name = essence(text);
-	const char *signature;
-	json_t *pattern;
 
 	/* The first pattern that fits decides. */
-	json_object_foreach (arch_resource("models/names"), signature, pattern) {
+	for_each_member (signature, pattern, arch_resource("models/names")) {
 		g_autofree char *whole = g_strdup_printf("^(?:%s)$", json_string_value(pattern));
 
 		if (g_regex_match_simple(whole, name, G_REGEX_CASELESS | G_REGEX_RAW, 0))

@@ -1,6 +1,7 @@
 #include "events/profile/resource.h"
 
 #include "events/base/json_shape.h"
+#include "events/base/json_value.h"
 
 #include <gio/gio.h>
 
@@ -28,10 +29,9 @@ json_t *arch_resource(const char *name)
 
 const char *arch_tool_value(const char *table, const char *name, const char *pmu)
 {
-	json_t *values = json_object_get(arch_resource(table), name), *users;
-	const char *value;
+	json_t *values = json_object_get(arch_resource(table), name);
 
-	json_object_foreach (values, value, users) {
+	for_each_member (value, users, values) {
 		g_auto(GStrv) pmus = g_strsplit(json_string_value(users), " ", -1);
 
 		if (pmu && g_strv_contains((const char *const *)pmus, pmu))

@@ -109,10 +109,7 @@ static bool read_group(struct lines *lines, GPtrArray *definitions, GError **err
 
 static void add_aliases(GHashTable *aliases, const json_t *list)
 {
-	const json_t *entry;
-	size_t i;
-
-	json_array_foreach (list, i, entry)
+	for_each_item (entry, list)
 		if (member_text(entry, "Alias") && member_text(entry, "Name"))
 			g_hash_table_insert(aliases, g_strdup(member_text(entry, "Alias")),
 			                    g_strdup(member_text(entry, "Name")));
@@ -125,12 +122,10 @@ static bool read_json(const char *path, GPtrArray *definitions, GError **error)
 	g_autoptr(GHashTable) metrics = map_new(NULL);
 	json_error_t problem;
 	json_auto_t *json = text ? json_loads(text, 0, &problem) : NULL;
-	const json_t *entry;
-	size_t i;
 
 	if (!json)
 		return text && failure(error, "%s:%d: %s", path, problem.line, problem.text);
-	json_array_foreach (json_object_get(json, "Metrics") ?: json, i, entry) {
+	for_each_item (entry, json_object_get(json, "Metrics") ?: json) {
 		const char *name =
 			member_text(entry, "MetricName") ?: member_text(entry, "ArchStdEvent");
 		const char *formula =

@@ -119,12 +119,10 @@ static void check_names(json_t *checks, const struct core_type *core, struct cat
 static void print_checks(json_t *machine, json_t *checks)
 {
 	struct table *table = table_of(0, {.least = 17}, {.least = 3}, {.wrapped = true});
-	json_t *check;
-	size_t i;
 
 	print("%s%s\n\n", member_text(machine, "cpu") ?: "An unknown processor",
 	      json_is_true(json_object_get(machine, "virtual")) ? ", in a virtual machine" : "");
-	json_array_foreach (checks, i, check) {
+	for_each_item (check, checks) {
 		const char *core = member_text(check, "core_type");
 		g_autofree char *detail = g_strconcat(core ?: "", core ? ": " : "",
 		                                      member_text(check, "detail"), NULL);

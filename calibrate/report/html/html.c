@@ -38,11 +38,8 @@ static void add_command(GString *html, const char *name, const char *command)
 
 static void add_machine(GString *html, const struct result *result)
 {
-	const char *key;
-	json_t *value;
-
 	g_string_append(html, "<details><summary>The machine and its caches</summary><dl>\n");
-	json_object_foreach (result->machine, key, value) {
+	for_each_member (key, value, result->machine) {
 		g_autofree char *text = fact_text(value);
 
 		add_fact(html, key, text);

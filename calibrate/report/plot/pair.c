@@ -6,12 +6,11 @@
 /* The one parameter in which they differ, or NULL. */
 static const char *difference(const struct result_point *a, const struct result_point *b)
 {
-	const char *key, *found = NULL;
-	json_t *value;
+	const char *found = NULL;
 
 	if (!g_str_equal(a->kernel, b->kernel) || g_strcmp0(a->geometry, b->geometry) != 0)
 		return NULL;
-	json_object_foreach (a->params, key, value) {
+	for_each_member (key, value, a->params) {
 		const json_t *other = json_object_get(b->params, key);
 
 		if (json_equal(value, other))

@@ -1,8 +1,7 @@
 #include "calibrate/workload/import/papi.h"
 
 #include "calibrate/workload/import/number.h"
-
-#include <jansson.h>
+#include "events/base/json_value.h"
 
 enum { JSON_BYTES_MAX = 256 << 20, EVENTS_MAX = 5000 };
 
@@ -25,8 +24,6 @@ static bool read_region(const struct report *report, const char *name, json_t *r
 	static const char *const others[] = {"name",   "parent_region_id", "region_count",
 	                                     "cycles", "real_time_nsec",   NULL};
 	struct run *run = g_hash_table_lookup(report->regions, name);
-	const char *event;
-	json_t *value;
 
 	if (!run) {
 		run = counts_add_run(report->counts, false, report->path, NULL);
@@ -34,7 +31,7 @@ static bool read_region(const struct report *report, const char *name, json_t *r
 		run->part = g_strdup_printf("region %s", name);
 		g_hash_table_insert(report->regions, g_strdup(name), run);
 	}
-	json_object_foreach (region, event, value) {
+	for_each_member (event, value, region) {
 		/* After PAPI_hl_read(), the readings on the way stand beside the whole. */
 		const json_t *whole = json_object_get(value, "region_value") ?: json_object_get(value, "total") ?: value;
 		double count = json_is_integer(whole) ? json_number_value(whole) : -1;
@@ -57,11 +54,10 @@ static bool read_region(const struct report *report, const char *name, json_t *r
 /* PAPI 6 has arrays where later versions have objects with numbers for keys. */
 static json_t *members(json_t *collection)
 {
-	json_t *array = json_array(), *value;
-	const char *key;
+	json_t *array = json_array();
 
 	json_array_extend(array, collection);
-	json_object_foreach (collection, key, value)
+	for_each_member (key, value, collection)
 		json_array_append(array, value);
 	return array;
 }
@@ -69,11 +65,9 @@ static json_t *members(json_t *collection)
 static bool read_thread(const struct report *report, json_t *thread, GError **error)
 {
 	json_auto_t *regions = members(json_object_get(thread, "regions"));
-	json_t *region;
-	size_t i;
 
-	json_array_foreach (regions, i, region) {
-		const char *name = json_string_value(json_object_get(region, "name"));
+	for_each_item (region, regions) {
+		const char *name = member_text(region, "name");
 		void *first = json_object_iter(region);
 
 		/* In PAPI 6, the name is the key of the one member. */
@@ -109,8 +103,6 @@ bool papi_json_read(struct lines *lines, struct counts *counts, GError **error)
 
 	json_auto_t *root = json_loads(text->str, JSON_DISABLE_EOF_CHECK, &problem);
 	json_auto_t *threads = members(json_object_get(root, "threads"));
-	json_t *thread;
-	size_t i;
 
 	if (!root)
 		return failure(error, "%s: line %d: %s; give the whole file as PAPI wrote it",
@@ -119,7 +111,7 @@ bool papi_json_read(struct lines *lines, struct counts *counts, GError **error)
 		return failure(error,
 		               "%s: a second report of PAPI's; give each as a file of its own",
 		               report.path);
-	json_array_foreach (threads, i, thread)
+	for_each_item (thread, threads)
 		if (!read_thread(&report, thread, error))
 			return false;
 	return true;
