@@ -53,12 +53,12 @@ GPtrArray *event_list_new(void)
 
 void event_note(struct event *event, const char *format, ...)
 {
-	g_autofree char *sentence = FORMATTED(format), *before = event->note;
+	g_autofree char *sentence = FORMATTED(format);
 
-	if (before && strstr(before, sentence))
-		event->note = g_steal_pointer(&before);
-	else
-		event->note = before ? g_strjoin(" ", before, sentence, NULL) : g_strdup(sentence);
+	if (!event->note)
+		event->note = g_steal_pointer(&sentence);
+	else if (!strstr(event->note, sentence))
+		text_replace(&event->note, "%s %s", event->note, sentence);
 }
 
 static void add_claim(struct event *event, double factor, const struct claim *other)
@@ -91,10 +91,9 @@ void event_multiply(struct event *event, double weight)
 	if (weight == 1)
 		return;
 
-	g_autofree char *plain = event->name;
 	g_autofree struct claim *claim = event->claim;
 
-	event->name = g_strdup_printf(event->is_sum ? "%.9g*(%s)" : "%.9g*%s", weight, plain);
+	text_replace(&event->name, event->is_sum ? "%.9g*(%s)" : "%.9g*%s", weight, event->name);
 	event->is_sum = false;
 	event->claim = g_new0(struct claim, 1);
 	add_claim(event, weight, claim);
@@ -139,12 +138,11 @@ bool event_add(struct event *event, int sign, const struct event *other, GError 
 		event->terms[event->term_count++].weight *= sign;
 	}
 	add_claim(event, sign, other->claim);
-
-	g_autofree char *first = event->name;
-	event->name = g_strdup_printf(sign > 0        ? "%s+%s"
-	                              : other->is_sum ? "%s-(%s)"
-	                                              : "%s-%s",
-	                              first, other->name);
+	text_replace(&event->name,
+	             sign > 0        ? "%s+%s"
+	             : other->is_sum ? "%s-(%s)"
+	                             : "%s-%s",
+	             event->name, other->name);
 	event->is_sum = true;
 	forget_documents(event);
 	event->other_cpu |= other->other_cpu;

@@ -298,19 +298,16 @@ static void word_event(const struct result *result, struct result_event *event)
 	if (is_too_long(judgement->summary)) {
 		g_ptr_array_add(judgement->remarks, judgement->summary);
 		judgement->summary = say_in_full(result, event, &fit, true);
-		if (is_too_long(judgement->summary)) {
-			g_free(judgement->summary);
-			judgement->summary = g_strdup_printf(
-				"%s a sum of several things%s.",
-				judgement->verdict == VERDICT_UNEXPLAINED ||
-						judgement->verdict == VERDICT_INCONCLUSIVE
-					? "May count"
-					: "Counts",
-				judgement->verdict == VERDICT_DEVIATES
-					? ", and not the one that is claimed"
-					: "");
-		}
 	}
+	if (is_too_long(judgement->summary))
+		text_replace(&judgement->summary, "%s a sum of several things%s.",
+		             judgement->verdict == VERDICT_UNEXPLAINED ||
+		                             judgement->verdict == VERDICT_INCONCLUSIVE
+		                     ? "May count"
+		                     : "Counts",
+		             judgement->verdict == VERDICT_DEVIATES
+		                     ? ", and not the one that is claimed"
+		                     : "");
 	judgement->again = again_command(result, event);
 	remarks_add(result, event, &aside);
 }

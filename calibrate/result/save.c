@@ -1,5 +1,6 @@
 /* Saving a result: whole or not at all, and never over another run's. */
 #include "calibrate/result/file.h"
+#include "events/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -85,8 +86,7 @@ static bool take_new_name(struct result *result, const char *draft, const char *
 		g_autofree char *path = g_build_filename(folder, name, NULL);
 
 		if (rename_to_new(draft, path)) {
-			g_free(result->path);
-			result->path = g_steal_pointer(&path);
+			text_replace(&result->path, "%s", path);
 			return true;
 		}
 		if (errno != EEXIST)

@@ -21,6 +21,16 @@
 #define texts_new() g_ptr_array_new_with_free_func(g_free)
 #define texts_add(texts, ...) g_ptr_array_add(texts, g_strdup_printf(__VA_ARGS__))
 
+/* Frees the string that the variable owns, after the new one is made: it may be an argument. */
+G_GNUC_PRINTF(2, 3)
+static inline void text_replace(char **text, const char *format, ...)
+{
+	char *made = FORMATTED(format);
+
+	g_free(*text);
+	*text = made;
+}
+
 /* A new struct, given as in an initialiser. Free with g_free(). */
 #define new_of(type, ...) ((type *)g_memdup2(&(type){__VA_ARGS__}, sizeof(type)))
 

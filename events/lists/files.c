@@ -39,10 +39,8 @@ static char *descend(const char *top, const struct list_owner *owner)
 	for (size_t i = 0; i < G_N_ELEMENTS(steps) && !has_mapfile(path); i++) {
 		g_autofree char *next = g_build_filename(path, steps[i], NULL);
 
-		if (is_folder(next)) {
-			g_free(path);
-			path = g_steal_pointer(&next);
-		}
+		if (is_folder(next))
+			text_replace(&path, "%s", next);
 	}
 	return path;
 }
@@ -122,10 +120,8 @@ static bool follow_mapfile(const char *folder, char **path, struct list *list, G
 			           row_matches(row[MAP_ID], &g_array_index(ids, struct cpu_id, i));
 
 			if (own && near) {
-				if (inside) {
-					g_free(*path);
-					*path = g_steal_pointer(&target);
-				}
+				if (inside)
+					text_replace(path, "%s", target);
 				list->anonymous = false;
 				return true;
 			}

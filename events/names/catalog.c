@@ -156,10 +156,8 @@ struct event *catalog_adopt(const struct catalog *catalog, struct event *event)
 		           "This perf has only an earlier processor's list, so the code may mean "
 		           "something else on %s; --events-file takes a newer one.",
 		           catalog->label);
-	if (catalog->prefix && !strchr(event->name, '/')) {
-		g_autofree char *bare = event->name;
-		event->name = g_strconcat(catalog->prefix, "::", bare, NULL);
-	}
+	if (catalog->prefix && !strchr(event->name, '/'))
+		text_replace(&event->name, "%s::%s", catalog->prefix, event->name);
 	event->arch = catalog->arch;
 	event->other_cpu = !catalog->native;
 	g_free(event->core_type);
@@ -231,13 +229,12 @@ static void add_from_libpfm(struct catalog *catalog, GPtrArray *events)
 
 	if (catalog->libpfm)
 		libpfm_names(catalog->libpfm, names);
-	for (guint i = 0; i < names->len; i++) {
+	for_each_pointer (const char, name, names) {
 		/* A unit mask that works only beside another makes no event. */
-		struct event *event = catalog_encode(catalog, names->pdata[i], NULL);
+		struct event *event = catalog_encode(catalog, name, NULL);
 		if (!event)
 			continue;
-		g_free(event->name);
-		event->name = g_steal_pointer(&names->pdata[i]);
+		text_replace(&event->name, "%s", name);
 		g_ptr_array_add(events, event);
 	}
 }

@@ -1,5 +1,6 @@
 #include "events/names/modes.h"
 
+#include "events/base/text.h"
 #include "events/names/generic.h"
 
 #include <linux/perf_event.h>
@@ -58,12 +59,9 @@ static void include_kernel(struct event *event, bool with_user)
 
 static void append_to_name(struct event *event, const char *modes, int precise)
 {
-	g_autofree char *plain = event->name;
+	const char *colon = g_str_has_suffix(event->name, "/") || (!*modes && !precise) ? "" : ":";
 
-	event->name =
-		g_strdup_printf("%s%s%s%.*s", plain,
-	                        g_str_has_suffix(plain, "/") || (!*modes && !precise) ? "" : ":",
-	                        modes, precise, "ppp");
+	text_replace(&event->name, "%s%s%s%.*s", event->name, colon, modes, precise, "ppp");
 }
 
 bool modes_apply(const struct modes *modes, struct event *event, GError **error)

@@ -2,6 +2,7 @@
 
 #include "events/base/nearest.h"
 #include "events/base/sysfs.h"
+#include "events/base/text.h"
 #include "events/names/catalog_find.h"
 #include "events/names/generic.h"
 #include "events/names/modes.h"
@@ -91,9 +92,7 @@ static struct event *on_core(struct event *event, const struct catalog *core, co
 
 	if (encoding->type == PERF_TYPE_SOFTWARE || !pmu)
 		return event;
-
-	g_autofree char *bare = event->name;
-	event->name = g_strconcat(pmu, "/", bare, "/", NULL);
+	text_replace(&event->name, "%s/%s/", pmu, event->name);
 	if (core->core_type)
 		encoding->config |= (uint64_t)core->type << 32;
 	return catalog_adopt(core, event);
@@ -143,10 +142,10 @@ static struct event *read_preset(struct parser *parser, struct catalog *catalog,
 			parser->problem = "no native events are known for that preset on this arch";
 		return NULL;
 	}
-	g_free(event->name);
-	event->name = catalog->core_type && !catalog->prefix
-	                      ? g_strconcat(catalog->core_type, "/", name, "/", NULL)
-	                      : g_strdup(name);
+	if (catalog->core_type && !catalog->prefix)
+		text_replace(&event->name, "%s/%s/", catalog->core_type, name);
+	else
+		text_replace(&event->name, "%s", name);
 	event->is_sum = false;
 	event_document(event, arch_generic_event(name));
 	return catalog_adopt(catalog, event);
@@ -281,8 +280,7 @@ static struct event *read_term(struct parser *parser, const char **text)
 	}
 
 	g_autofree char *term = g_strstrip(g_strndup(start, strcspn(start, "+*)")));
-	g_free(parser->missing);
-	parser->missing = g_strdup(term);
+	text_replace(&parser->missing, "%s", term);
 	for (char *end = strchr(term, '\0'); end && !parser->error; end = strrchr(term, '-')) {
 		*end = '\0';
 		struct event *event = read_name(parser, g_strchomp(term));

@@ -1,7 +1,7 @@
 #include "events/names/uncore.h"
 
-#include "events/base/lines.h"
 #include "events/base/sysfs.h"
+#include "events/base/text.h"
 #include "events/format.h"
 #include "events/names/generic.h"
 #include "events/uncore/boxes.h"
@@ -119,9 +119,7 @@ struct event *uncore_named(const char *name)
 	g_autofree char *dotted = g_strdelimit(g_strdup(name), ":", '.');
 
 	if (event && event->terms[0].encoding.type == PERF_TYPE_SOFTWARE) {
-		g_autofree char *bare = event->name;
-
-		event->name = g_strconcat("socket::", bare, NULL);
+		text_replace(&event->name, "socket::%s", event->name);
 		event->source = &source_uncore;
 		event->terms[0].boxes = "software";
 		return g_steal_pointer(&event);

@@ -68,8 +68,7 @@ enum dump_line dump_take_line(struct dump *dump, const char *line)
 		return DUMP_COLUMNS;
 	}
 	if ((rest = text_after(line, "desc: Trigger:"))) {
-		g_free(dump->trigger);
-		dump->trigger = g_strdup(rest);
+		text_replace(&dump->trigger, "%s", rest);
 	} else if ((rest = text_after(line, "desc:"))) {
 		read_cache(&dump->geometry, rest);
 	} else if ((rest = text_after(line, "cmd:")) && !dump->command) {

@@ -52,11 +52,10 @@ static bool read_counter(struct lines *lines, GHashTable *counters, GError **err
 	                                  event);
 	const char *code = pattern_name(raw, "code"), *mask = pattern_name(raw, "mask");
 
-	if (raw) {
-		g_free(event);
-		event = mask ? g_strdup_printf("cpu/event=0x%s,umask=0x%s/", code, mask)
-		             : g_strconcat("r", code, NULL);
-	}
+	if (mask)
+		text_replace(&event, "cpu/event=0x%s,umask=0x%s/", code, mask);
+	else if (code)
+		text_replace(&event, "r%s", code);
 	g_hash_table_insert(counters, pattern_group(match, "counter"), g_strdup(event));
 	g_hash_table_insert(counters, pattern_group(match, "whole"), g_strdup(event));
 	return true;

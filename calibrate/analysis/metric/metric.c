@@ -273,16 +273,13 @@ static void conclude(struct metric *metric, const struct result *result)
 
 	if (read.summary &&
 	    (metric->verdict == METRIC_NOT_MEASURED || read.verdict == METRIC_DEVIATES)) {
-		g_free(metric->summary);
-		metric->summary = g_strchomp(g_steal_pointer(&read.summary));
+		text_replace(&metric->summary, "%s", g_strchomp(read.summary));
 		metric->verdict = read.verdict;
 		metric->by_claims = false;
 	} else if (read.summary && metric->by_claims && read.verdict == METRIC_AS_DOCUMENTED &&
 	           !claims_agree(metric)) {
-		g_autofree char *before = metric->summary;
-
-		metric->summary = g_strconcat(
-			before, " But it reads as promised, so a claim is wrong.", NULL);
+		text_replace(&metric->summary, "%s But it reads as promised, so a claim is wrong.",
+		             metric->summary);
 		metric->verdict = METRIC_INCONCLUSIVE;
 		metric->by_claims = false;
 	}

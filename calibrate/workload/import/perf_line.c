@@ -99,11 +99,8 @@ static void parse_json(const char *text, struct perf_line *line)
 		line->of_thread |= g_str_equal(key, "thread");
 		if (field && !*field)
 			*field = g_steal_pointer(&value);
-		if (value && line->event && g_str_equal(key, "cgroup")) {
-			g_autofree char *event = line->event;
-
-			line->event = g_strconcat(event, " ", value, NULL);
-		}
+		if (value && line->event && g_str_equal(key, "cgroup"))
+			text_replace(&line->event, "%s %s", line->event, value);
 	}
 }
 
