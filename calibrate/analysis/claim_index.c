@@ -24,11 +24,6 @@ struct claim_index {
 	bool sorted;
 };
 
-static bool must_count(struct range weight)
-{
-	return weight.lo > 0 || weight.hi < 0;
-}
-
 /* Documents for the same event leave different things open. INT_MAX if they cannot be the same. */
 static int claims_apart(const struct claim *a, const struct claim *b)
 {
@@ -38,10 +33,11 @@ static int claims_apart(const struct claim *a, const struct claim *b)
 	for_each_quantity (q) {
 		struct range x = a->weights[q], y = b->weights[q];
 
-		if (x.hi < y.lo || y.hi < x.lo)
+		if (range_gap(x, y) > 0)
 			return INT_MAX;
-		shared |= must_count(x) && must_count(y);
-		distance += (x.lo != y.lo || x.hi != y.hi) + 2 * (must_count(x) != must_count(y));
+		shared |= weight_is_required(x) && weight_is_required(y);
+		distance += (x.lo != y.lo || x.hi != y.hi) +
+		            2 * (weight_is_required(x) != weight_is_required(y));
 	}
 	return shared && a->duration == b->duration ? distance : INT_MAX;
 }
@@ -101,7 +97,7 @@ void claim_index_add(struct claim_index *index, const void *group, const struct 
 	struct entry fresh = {.group = group, .claim = claim};
 	int file = 0;
 
-	while (file < NO_QUANTITY && !must_count(claim->weights[file]))
+	while (file < NO_QUANTITY && !weight_is_required(claim->weights[file]))
 		file++;
 	if (claims_apart(claim, claim) != 0)
 		return;

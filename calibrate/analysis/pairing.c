@@ -107,7 +107,7 @@ static bool amounts_agree(double a, double b, double error)
 
 static bool weights_are_in(const struct fit *fit, const struct fit *other)
 {
-	for (const struct weight *w = fit->weights; w < fit->weights + fit->count; w++) {
+	for_each_weight (w, fit) {
 		struct weight theirs = fit_weight(other, w->quantity);
 		/* What prefetchers and wrong paths do differs from run to run. */
 		const bool side_effect = quantity_varies(w->quantity) &&

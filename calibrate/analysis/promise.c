@@ -4,6 +4,7 @@
 #include "events/base/lines.h"
 #include "events/profile/claim_class.h"
 #include "events/profile/resource.h"
+#include "kernels/model/fp_form.h"
 
 static json_t *table(const char *key)
 {
@@ -70,17 +71,14 @@ const char *count_words(const char *count)
 
 void weights_spell_out_fma(struct range *weights)
 {
-	static const struct {
-		enum quantity form;
-		int lanes;
-	} forms[] = {{Q_FMA_SCALAR_SINGLE, 1}, {Q_FMA_128_SINGLE, 4},    {Q_FMA_256_SINGLE, 8},
-	             {Q_FMA_512_SINGLE, 16},   {Q_FMA_SCALAR_DOUBLE, 1}, {Q_FMA_128_DOUBLE, 2},
-	             {Q_FMA_256_DOUBLE, 4},    {Q_FMA_512_DOUBLE, 8}};
+	for (int width = 0; width < FP_WIDTHS; width++)
+		for (enum fp_precision precision = 0; precision < FP_PRECISIONS; precision++) {
+			const struct fp_form form = fp_forms[width][precision];
 
-	for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
-		weights[forms[i].form] =
-			range_add(range_add(weights[forms[i].form], weights[Q_FP_FMA]),
-		                  range_scale(weights[Q_FP_FMA_LANES], forms[i].lanes));
+			weights[form.fmas] =
+				range_add(range_add(weights[form.fmas], weights[Q_FP_FMA]),
+			                  range_scale(weights[Q_FP_FMA_LANES], form.lanes));
+		}
 	weights[Q_FP_FMA] = weights[Q_FP_FMA_LANES] = range_exact(0);
 }
 

@@ -61,7 +61,7 @@ static struct column column_of(const struct result_event *event, const struct fi
 	struct range weights[QUANTITY_MAX] = {0};
 	struct column column = {.event = event};
 
-	for (const struct weight *w = fit->weights; w < fit->weights + fit->count; w++)
+	for_each_weight (w, fit)
 		weights[w->quantity] = (struct range){w->value - w->error, w->value + w->error};
 	for_each_quantity (q)
 		if (goal->wanted[q] && g_str_has_prefix(quantity_name(q), "fma_"))

@@ -1,6 +1,6 @@
 #include "calibrate/loop/rates.h"
 
-#include "calibrate/judge/rates/thresholds.h"
+#include "calibrate/judge/fit/terms.h"
 #include "events/base/text.h"
 
 struct slope {
@@ -106,8 +106,7 @@ static enum agreement agreement_of(const struct loop_rate *rate, double units)
 	struct tolerance tolerance = EXACT;
 
 	for_each_quantity (q)
-		if (weight_is_required(rate->event->claim->weights[q]) &&
-		    quantity_family(q) != FAMILY_RETIRED && quantity_family(q) != FAMILY_SYSTEM)
+		if (weight_is_required(rate->event->claim->weights[q]) && !counts_exactly(q))
 			tolerance = INEXACT;
 
 	const double slack = tolerance.relative * fabs(range_clamp(rate->expected, rate->value)) +
@@ -136,9 +135,8 @@ static void predict(struct loop_rate *rate, const struct result *weighed, const 
 			continue;
 		for_each_element (const struct weight_range, share, found->shares)
 			weights[share->quantity] = share->weight;
-		for (int i = 0; i < found->fit.count; i++)
-			weights[found->fit.weights[i].quantity] =
-				range_exact(found->fit.weights[i].value);
+		for_each_weight (weight, &found->fit)
+			weights[weight->quantity] = range_exact(weight->value);
 		rate->predicted = weigh(weights, amounts, &met, &unmet);
 		rate->has_predicted = met && found->fit.count;
 	}

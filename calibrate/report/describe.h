@@ -54,9 +54,6 @@ uint64_t l2_size(const struct geometry *, bool simulated);
 
 #define for_each_observation(seen, event)                                                          \
 	for_each_element (const struct observation, seen, (event)->judgement.observations)
-#define for_each_weight(item, fit)                                                                 \
-	for (const struct weight *item = (fit)->weights; item < (fit)->weights + (fit)->count;     \
-	     item++)
 
 static inline const struct result_point *point_of(const struct result *result,
                                                   const struct observation *seen)

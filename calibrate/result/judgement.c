@@ -46,9 +46,9 @@ const struct fit *judgement_rival(const struct judgement *judgement)
 
 struct weight fit_weight(const struct fit *fit, enum quantity q)
 {
-	for (int i = 0; i < fit->count; i++)
-		if (fit->weights[i].quantity == q)
-			return fit->weights[i];
+	for_each_weight (weight, fit)
+		if (weight->quantity == q)
+			return *weight;
 	return (struct weight){.quantity = q};
 }
 

@@ -58,6 +58,10 @@ struct fit {
 	int count; /* 0 if nothing fits */
 };
 
+#define for_each_weight(item, fit)                                                                 \
+	for (const struct weight *item = (fit)->weights; item < (fit)->weights + (fit)->count;     \
+	     item++)
+
 /* A weight that is not one number. */
 struct weight_range {
 	enum quantity quantity;

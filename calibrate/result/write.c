@@ -36,7 +36,7 @@ static json_t *weights_to_json(const struct fit *fit, bool errors)
 {
 	json_t *object = fit->count ? json_object() : NULL;
 
-	for (const struct weight *w = fit->weights; w < fit->weights + fit->count; w++)
+	for_each_weight (w, fit)
 		json_object_set_new(object, quantity_name(w->quantity),
 		                    estimate_to_json(errors ? w->error : w->value));
 	return object;

@@ -76,11 +76,8 @@ static bool take_fit(struct meaning *meaning, const struct result *result, const
 		return false;
 	meaning->known = meaning->fitted = true;
 	meaning->claim = (struct claim){.duration = event->claim ? event->claim->duration : 0};
-	for (int i = 0; i < event->judgement.fit.count; i++) {
-		const struct weight *weight = &event->judgement.fit.weights[i];
-
+	for_each_weight (weight, &event->judgement.fit)
 		meaning->claim.weights[weight->quantity] = range_exact(weight->value);
-	}
 	return true;
 }
 
@@ -114,7 +111,7 @@ static struct claim essentials(const struct meaning *meaning)
 static bool requires_only(const struct claim *claim, enum quantity quantity)
 {
 	for_each_quantity (q)
-		if ((range_clamp(claim->weights[q], 0) != 0) != (q == quantity))
+		if (weight_is_required(claim->weights[q]) != (q == quantity))
 			return false;
 	return claim->weights[quantity].lo > 0;
 }
@@ -133,18 +130,17 @@ static unsigned find_columns(const struct meanings *meanings, const struct meani
 	if (requires_only(&claim, Q_MISPREDICTS))
 		return COLUMN_BCM | COLUMN_BIM;
 
-	struct event *stand_in =
+	g_autoptr(owned_event) stand_in =
 		stand_in_for(&(struct event){.source = &source_perf, .claim = &claim},
 	                     meanings->arch_known ? &meanings->selection->geometry : &three_levels);
 	unsigned columns = 0;
-	bool sum = stand_in != NULL;
 
-	for (int i = 0; sum && i < stand_in->term_count; i++) {
+	for (int i = 0; stand_in && i < stand_in->term_count; i++) {
+		if (stand_in->terms[i].weight != 1)
+			return 0;
 		columns |= column_find(stand_in->terms[i].column);
-		sum = stand_in->terms[i].weight == 1;
 	}
-	event_free(stand_in);
-	return sum ? columns : 0;
+	return columns;
 }
 
 static void resolve(const struct meanings *meanings, struct meaning *meaning, const char *spelled,

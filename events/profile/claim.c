@@ -17,6 +17,19 @@ bool range_check(struct range range, GError **error)
 	return true;
 }
 
+struct claim claim_ending_at_l2(struct claim claim)
+{
+	for_each_quantity (q) {
+		const enum quantity last = quantity_at_last_level(q);
+
+		if (last != QUANTITY_NONE) {
+			claim.weights[q] = range_add(claim.weights[q], claim.weights[last]);
+			claim.weights[last] = range_exact(0);
+		}
+	}
+	return claim;
+}
+
 static bool find_quantity(const char *name, enum quantity *quantity, GError **error)
 {
 	*quantity = quantity_find(name);

@@ -23,6 +23,9 @@ static inline bool weight_is_required(struct range weight)
 	return range_clamp(weight, 0) != 0;
 }
 
+/* The same for a processor without an L3: the last level's quantities become L2's. */
+struct claim claim_ending_at_l2(struct claim);
+
 /* Reads --claim: "Q=W[,Q=W]", where W is a number, "LO:HI" or "LO:". Free with g_free(). */
 struct claim *claim_parse(const char *text, GError **);
 /* The same for another option, and marks the quantities that are named. */

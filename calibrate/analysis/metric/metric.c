@@ -41,19 +41,6 @@ static void find(struct metric *metric, enum metric_verdict verdict, const char 
 	metric->summary = FORMATTED(format);
 }
 
-/* Without an L3, L2 is the last level. */
-static void merge_levels(struct claim *claim)
-{
-	for_each_quantity (q) {
-		const enum quantity last = quantity_at_last_level(q);
-
-		if (last != QUANTITY_NONE) {
-			claim->weights[q] = range_add(claim->weights[q], claim->weights[last]);
-			claim->weights[last] = range_exact(0);
-		}
-	}
-}
-
 /* Where no weight that the claims allow is promised. Required weights come first. */
 static char *differences(struct claim claimed, struct claim promised, const struct arch *arch)
 {
@@ -64,8 +51,8 @@ static char *differences(struct claim claimed, struct claim promised, const stru
 		return g_strdup(claimed.duration ? "cycles" : "no clock's cycles");
 	weights_spell_out_fma(claimed.weights);
 	if (arch && !arch->geometry.l3.size) {
-		merge_levels(&claimed);
-		merge_levels(&promised);
+		claimed = claim_ending_at_l2(claimed);
+		promised = claim_ending_at_l2(promised);
 	}
 	for (int required = 1; required >= 0; required--)
 		for_each_quantity (q) {

@@ -4,19 +4,6 @@
 
 enum difference { COUNTS, LEAVES_OUT, MAY_COUNT, MAY_LEAVE_OUT, DIFFERENCE_COUNT, NO_DIFFERENCE };
 
-static struct range weight_of(const struct claim *claim, enum quantity q, bool has_l3)
-{
-	const enum quantity last =
-		quantity_level(q) == LEVEL_L2 ? quantity_at(q, LEVEL_LLC) : QUANTITY_NONE;
-
-	if (has_l3)
-		return claim->weights[q];
-	if (quantity_level(q) == LEVEL_LLC && quantity_at(q, LEVEL_L2) != QUANTITY_NONE)
-		return range_exact(0);
-	return last == QUANTITY_NONE ? claim->weights[q]
-	                             : range_add(claim->weights[q], claim->weights[last]);
-}
-
 /* What there is to say of the first, where it is not for the second to say. */
 static enum difference difference(struct range own, struct range other)
 {
@@ -30,26 +17,24 @@ static enum difference difference(struct range own, struct range other)
 	                                                                            : NO_DIFFERENCE;
 }
 
-static char *listed(struct named_claim own, struct named_claim other, bool has_l3,
-                    enum difference wanted)
+static char *listed(struct named_claim own, struct named_claim other, enum difference wanted)
 {
 	GString *list = g_string_new(NULL);
 
 	for_each_quantity (q)
-		if (difference(weight_of(own.claim, q, has_l3),
-		               weight_of(other.claim, q, has_l3)) == wanted)
+		if (difference(own.claim.weights[q], other.claim.weights[q]) == wanted)
 			list_append(list, "; ", "each %s", quantity_meaning(q));
 	return g_string_free(list, !list->len);
 }
 
-static void add_sentence(struct named_claim own, struct named_claim other, bool has_l3,
-                         enum difference kind, GPtrArray *sentences)
+static void add_sentence(struct named_claim own, struct named_claim other, enum difference kind,
+                         GPtrArray *sentences)
 {
 	static const char *const verbs[DIFFERENCE_COUNT] = {"also counts", "leaves out",
 	                                                    "may also count", "may leave out"};
-	g_autofree char *list = listed(own, other, has_l3, kind);
+	g_autofree char *list = listed(own, other, kind);
 	/* One level's misses are among the next one's, so "also" holds only if it is one-sided. */
-	g_autofree char *rival = kind == COUNTS ? listed(other, own, has_l3, kind) : NULL;
+	g_autofree char *rival = kind == COUNTS ? listed(other, own, kind) : NULL;
 
 	if (list)
 		texts_add(sentences, "%s %s %s.", own.name, rival ? "counts" : verbs[kind], list);
@@ -62,14 +47,17 @@ void claim_differences(struct named_claim a, struct named_claim b, bool has_l3, 
 	                                    [DURATION_CLOCK] = "all cycles",
 	                                    [DURATION_STALL] = "some cycles"};
 
-	if (a.claim->duration != b.claim->duration) {
-		texts_add(sentences, "%s counts %s.", a.name, units[a.claim->duration]);
-		texts_add(sentences, "%s counts %s.", b.name, units[b.claim->duration]);
+	if (!has_l3) {
+		a.claim = claim_ending_at_l2(a.claim);
+		b.claim = claim_ending_at_l2(b.claim);
+	}
+	if (a.claim.duration != b.claim.duration) {
+		texts_add(sentences, "%s counts %s.", a.name, units[a.claim.duration]);
+		texts_add(sentences, "%s counts %s.", b.name, units[b.claim.duration]);
 		return;
 	}
 	for_each_quantity (q) {
-		const struct range in_a = weight_of(a.claim, q, has_l3),
-				   in_b = weight_of(b.claim, q, has_l3);
+		const struct range in_a = a.claim.weights[q], in_b = b.claim.weights[q];
 
 		if (range_gap(in_a, in_b) > 0 && difference(in_a, in_b) == difference(in_b, in_a))
 			texts_add(sentences, "%s counts %g for each %s, not %g.", a.name,
@@ -77,7 +65,7 @@ void claim_differences(struct named_claim a, struct named_claim b, bool has_l3, 
 			          range_clamp(in_b, in_a.lo));
 	}
 	for (enum difference kind = 0; kind < (open ? DIFFERENCE_COUNT : MAY_COUNT); kind++) {
-		add_sentence(a, b, has_l3, kind, sentences);
-		add_sentence(b, a, has_l3, kind, sentences);
+		add_sentence(a, b, kind, sentences);
+		add_sentence(b, a, kind, sentences);
 	}
 }

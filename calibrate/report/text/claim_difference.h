@@ -5,7 +5,7 @@
 
 struct named_claim {
 	const char *name; /* the subject of a sentence */
-	const struct claim *claim;
+	struct claim claim;
 };
 
 /*

@@ -22,11 +22,9 @@ static const char *event_meaning(const struct event *event)
 
 static char *stand_in_name(const struct event *event, const struct geometry *geometry)
 {
-	struct event *stand_in = stand_in_for(event, geometry);
-	char *name = stand_in ? g_steal_pointer(&stand_in->name) : NULL;
+	g_autoptr(owned_event) stand_in = stand_in_for(event, geometry);
 
-	event_free(stand_in);
-	return name;
+	return stand_in ? g_steal_pointer(&stand_in->name) : NULL;
 }
 
 static json_t *code_json(uint64_t code)
@@ -81,14 +79,13 @@ static struct provenance provenance_of(const struct event *event, struct vocabul
 	} else if (known.native.event && known.native.event->claim) {
 		const bool has_l3 = catalog->arch->geometry.l3.size;
 		g_autofree char *name = generic_name(&event->terms[0].encoding);
-		struct event *promise = generic_event(name, !has_l3);
+		g_autoptr(owned_event) promise = generic_event(name, !has_l3);
 
 		if (promise->claim)
 			claim_differences(
-				(struct named_claim){"That event", known.native.event->claim},
-				(struct named_claim){"One true to the name", promise->claim},
+				(struct named_claim){"That event", *known.native.event->claim},
+				(struct named_claim){"One true to the name", *promise->claim},
 				has_l3, false, known.differences);
-		event_free(promise);
 	}
 	return known;
 }
@@ -227,7 +224,8 @@ GPtrArray *event_differences(const struct event *a, const struct event *b,
 		return sentences;
 	}
 
-	const struct named_claim first = {"The first", a->claim}, second = {"The second", b->claim};
+	const struct named_claim first = {"The first", *a->claim},
+				 second = {"The second", *b->claim};
 	claim_differences(first, second, has_l3, false, sentences);
 	const bool agree = !sentences->len;
 
