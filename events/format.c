@@ -81,9 +81,8 @@ static bool refuse_key(const struct format *format, const char *key, GError **er
 	for (size_t i = 0; !format->pmu && i < G_N_ELEMENTS(fields); i++)
 		if (fields[i].layouts & 1U << format->layout)
 			g_ptr_array_add(known, g_strdup(fields[i].key));
-
-	g_autofree char *hint = nearest_hint(key, known);
-	return failure(error, "this PMU has no term or event \"%s\"%s", key, hint);
+	return failure(error, "this PMU has no term or event \"%s\"%s", key,
+	               nearest_hint(key, known, ""));
 }
 
 static bool apply_field(const struct format *format, const char *key, const char *text,

@@ -53,11 +53,8 @@ static bool no_such_event(const GPtrArray *results, const char *name, GError **e
 
 	for_each_pointer (const struct result_event, event, events)
 		g_ptr_array_add(names, event->name);
-
-	g_autofree char *hint = nearest_hint(name, names);
-
 	return failure(error, "%s: no such event in %s%s", name, whose(results),
-	               *hint ? hint : "; without --event, all are shown");
+	               nearest_hint(name, names, "; without --event, all are shown"));
 }
 
 static bool choose_all(const GPtrArray *results, char **typed, GHashTable *chosen, GError **error)

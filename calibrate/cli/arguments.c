@@ -111,12 +111,10 @@ static const struct command *find_command(GError **error)
 			return command;
 		g_ptr_array_add(names, (char *)command->name);
 	}
-
-	g_autofree char *hint = nearest_hint(word, names);
-
-	return failure_null(error, "%s: no such command%s", word,
-	                    *hint ? hint
-	                          : "; an event follows --event, and --help lists the commands");
+	return failure_null(
+		error, "%s: no such command%s", word,
+		nearest_hint(word, names,
+	                     "; an event follows --event, and --help lists the commands"));
 }
 
 /* An option that a command would ignore is a mistake that the user should hear of. */
@@ -190,11 +188,8 @@ const struct kernel *kernel_named(const char *name, GError **error)
 
 	for (const struct kernel *const *each = kernels; *each; each++)
 		g_ptr_array_add(names, (char *)(*each)->name);
-
-	g_autofree char *hint = nearest_hint(name, names);
-
 	return failure_null(error, "%s: no such kernel%s", name,
-	                    *hint ? hint : "; `calibrate list kernels` shows them");
+	                    nearest_hint(name, names, "; `calibrate list kernels` shows them"));
 }
 
 static bool check_values(const struct command *command, GError **error)

@@ -82,23 +82,18 @@ static void add_row(struct table *table, const struct loop_rate *rate, bool weig
 	          predicted ? rounded(unexplained(rate)).text : NULL, agreements[rate->agreement]);
 }
 
-static void add_note(GPtrArray *notes, const char *note)
-{
-	if (!g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
-		texts_add(notes, "%s", note);
-}
-
 static void add_notes(GPtrArray *notes, const struct loop_rate *rate, bool stated)
 {
 	const struct result_event *event = rate->event;
 
 	if (event->cause)
-		add_note(notes, event->cause);
+		texts_add_once(notes, event->cause);
 	if (rate->read && event->source->simulated)
-		add_note(notes, "sim:: events are Valgrind's, and say nothing of the chip.");
+		texts_add_once(notes, "sim:: events are Valgrind's, and say nothing of the chip.");
 	if (rate->has_expected && !stated)
-		add_note(notes, "Expected is what the event's claim makes of Valgrind's counts and "
-		                "Linux's page faults; --expect states your own.");
+		texts_add_once(notes,
+		               "Expected is what the event's claim makes of Valgrind's counts and "
+		               "Linux's page faults; --expect states your own.");
 	if (stated && rate->read && !rate->has_expected)
 		texts_add(notes, "%s %s.", event->name,
 		          !event->claim            ? "has no claim to check; give one with --claim"
@@ -144,7 +139,7 @@ static void print_as_text(const struct result *result, const GArray *shown,
 			g_strconcat("Valgrind cannot run this loop: ", point->left_out, ".", NULL);
 
 		if (point->left_out && g_str_equal(point->geometry, "sim"))
-			add_note(notes, note);
+			texts_add_once(notes, note);
 	}
 	if (!shown->len && !notes->len && result_find_event(result, "sim::Ir"))
 		texts_add(notes,

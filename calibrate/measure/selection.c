@@ -111,11 +111,11 @@ static bool refuse_arch(const char *name, GError **error)
 		for (char **alias = arch->aliases; *alias; alias++)
 			g_ptr_array_add(names, *alias);
 	}
-	g_autofree char *hint = nearest_hint(name, names);
-	return failure(error, "%s: no such arch or file%s", name,
-	               *hint ? hint
-	                     : "; `calibrate list archs` shows the profiles, and a signature such "
-	                       "as GenuineIntel-6-8F names any processor");
+	return failure(
+		error, "%s: no such arch or file%s", name,
+		nearest_hint(name, names,
+	                     "; `calibrate list archs` shows the profiles, and a signature such "
+	                     "as GenuineIntel-6-8F names any processor"));
 }
 
 static bool choose_arch(struct selection *selection, const char *name, GError **error)

@@ -55,7 +55,6 @@ static void add_term(GPtrArray *terms, double weight, const char *name)
 static char *list_terms(double *weights, int sign)
 {
 	g_autoptr(GPtrArray) terms = texts_new();
-	GString *text = g_string_new(NULL);
 	double multiple;
 	g_autofree char *arithmetic = sign > 0 ? arithmetic_name(weights, &multiple) : NULL;
 
@@ -80,10 +79,7 @@ static char *list_terms(double *weights, int sign)
 			add_term(terms, fabs(weight), name);
 			weights[q] = 0;
 		}
-	for (guint i = 0; i < terms->len; i++)
-		list_append(text, i + 1 < terms->len ? ", " : " and ", "%s",
-		            (char *)terms->pdata[i]);
-	return g_string_free(text, false);
+	return texts_join(terms, " and ");
 }
 
 char *fit_describe(const struct fit *fit)

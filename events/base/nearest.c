@@ -63,27 +63,24 @@ static int rank(const char *typed, const char *name)
 	return away * (FAR + 1) + distance(strict_typed, strict);
 }
 
-char *nearest_hint(const char *typed, const GPtrArray *names)
+const char *nearest_hint(const char *typed, const GPtrArray *names, const char *otherwise)
 {
 	g_autoptr(GPtrArray) nearest = g_ptr_array_new();
 	int least = INT_MAX - 1;
 
-	for (guint i = 0; i < names->len; i++) {
-		int away = rank(typed, names->pdata[i]);
+	for_each_pointer (char, name, names) {
+		int away = rank(typed, name);
 
 		if (away < least) {
 			least = away;
 			g_ptr_array_set_size(nearest, 0);
 		}
-		if (away == least && nearest->len < HINT_MAX &&
-		    !g_ptr_array_find_with_equal_func(nearest, names->pdata[i], g_str_equal, NULL))
-			g_ptr_array_add(nearest, names->pdata[i]);
+		if (away == least && nearest->len < HINT_MAX && !texts_have(nearest, name))
+			g_ptr_array_add(nearest, name);
 	}
 
-	GString *hint = g_string_new(nearest->len ? "; did you mean " : "");
-	for (guint left = nearest->len; left > 0; left--) {
-		g_string_append(hint, nearest->pdata[nearest->len - left]);
-		g_string_append(hint, left > 2 ? ", " : left == 2 ? " or " : "?");
-	}
-	return g_string_free(hint, FALSE);
+	g_autofree char *list = texts_join(nearest, " or ");
+	g_autofree char *hint = g_strdup_printf("; did you mean %s?", list);
+
+	return nearest->len ? g_intern_string(hint) : otherwise;
 }

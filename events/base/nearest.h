@@ -4,7 +4,7 @@
 #include <glib.h>
 
 /*
- * The end of a message: "; did you mean A or B?", or "" if none of the names is near.
- * Case, the kind of punctuation and a "pmu::" prefix make no difference. Free with g_free().
+ * The end of a message: "; did you mean A or B?", or the other ending if none of the names is near.
+ * Case, the kind of punctuation and a "pmu::" prefix make no difference. It is interned.
  */
-char *nearest_hint(const char *typed, const GPtrArray *names);
+const char *nearest_hint(const char *typed, const GPtrArray *names, const char *otherwise);

@@ -3,6 +3,8 @@
 
 #include "events/base/each.h"
 
+#include <stdbool.h>
+
 /* In a function like printf(): what its format and arguments make. Free with g_free(). */
 #define FORMATTED(format)                                                                          \
 	({                                                                                         \
@@ -20,6 +22,27 @@
 /* A GPtrArray that owns its strings, and a new one for it. */
 #define texts_new() g_ptr_array_new_with_free_func(g_free)
 #define texts_add(texts, ...) g_ptr_array_add(texts, g_strdup_printf(__VA_ARGS__))
+
+static inline bool texts_have(GPtrArray *texts, const char *text)
+{
+	return g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL);
+}
+
+static inline void texts_add_once(GPtrArray *texts, const char *text)
+{
+	if (!texts_have(texts, text))
+		texts_add(texts, "%s", text);
+}
+
+/* "a, b and c", with that word before the last. Free with g_free(). */
+static inline char *texts_join(const GPtrArray *texts, const char *last)
+{
+	GString *list = g_string_new(NULL);
+
+	for_each_pointer (const char, text, texts)
+		list_append(list, text_at + 1 < texts->len ? ", " : last, "%s", text);
+	return g_string_free(list, false);
+}
 
 /* Frees the string that the variable owns, after the new one is made: it may be an argument. */
 G_GNUC_PRINTF(2, 3)

@@ -123,7 +123,7 @@ static void add_names(struct catalog *catalog, bool all, GPtrArray *names)
 }
 
 /* The whole text may be one mistyped name with hyphens, so it is tried before its missing term. */
-static char *hint_for(const struct parser *parser, const char *text)
+static const char *hint_for(const struct parser *parser, const char *text)
 {
 	g_autoptr(GPtrArray) names = texts_new();
 	g_autofree char *term = modes_take(parser->missing, &(struct modes){0});
@@ -138,8 +138,9 @@ static char *hint_for(const struct parser *parser, const char *text)
 		for_each_pointer (const struct arch, arch, archs_built_in())
 			add_names(vocabulary_of_arch(parser->vocabulary, arch), false, names);
 
-	g_autofree char *whole = nearest_hint(text, names);
-	return *whole && !strchr(text, '+') ? g_steal_pointer(&whole) : nearest_hint(term, names);
+	const char *whole = strchr(text, '+') ? NULL : nearest_hint(text, names, NULL);
+
+	return whole ?: nearest_hint(term, names, "");
 }
 
 static bool refuse(const struct parser *parser, const char *text, GError **error)
@@ -149,7 +150,7 @@ static bool refuse(const struct parser *parser, const char *text, GError **error
 	if (!parser->missing || !*parser->missing)
 		return failure(error, "\"%s\": an event's name is missing", text);
 
-	g_autofree char *hint = hint_for(parser, text);
+	const char *hint = hint_for(parser, text);
 	const char *way_out = *hint ? hint
 	                            : "; `calibrate list events --all` shows the names, and "
 	                              "--events-file adds a vendor's list";

@@ -45,8 +45,7 @@ struct catalog *native_catalog(struct vocabulary *vocabulary, const struct event
 static void add_lines(char *const *more, GPtrArray *lines)
 {
 	for (; more && *more; more++)
-		if (!g_ptr_array_find_with_equal_func(lines, *more, g_str_equal, NULL))
-			texts_add(lines, "%s", *more);
+		texts_add_once(lines, *more);
 }
 
 void native_errata(struct catalog *catalog, const struct event *event, GPtrArray *lines)
@@ -62,11 +61,10 @@ void native_errata(struct catalog *catalog, const struct event *event, GPtrArray
 		if (code->type == catalog->type && (native || event->arch == catalog->arch)) {
 			const struct event *claimed =
 				catalog_by_code(catalog, ORIGIN_PROFILE, code);
-			g_auto(GStrv) unclaimed = arch_errata(catalog->arch, code->config);
 
 			if (claimed)
 				add_lines(claimed->documented->errata, lines);
-			add_lines(unclaimed, lines);
+			arch_errata(catalog->arch, code->config, lines);
 		}
 	}
 	if (event->errata && !lines->len)

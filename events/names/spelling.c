@@ -229,9 +229,9 @@ static struct event *read_device_terms(struct parser *parser, const char *pmu, c
 	if (type < 0) {
 		g_autoptr(GPtrArray) pmus = sysfs_list(SYSFS_PMUS);
 		g_ptr_array_add(pmus, g_strdup("cpu"));
-		g_autofree char *hint = nearest_hint(pmu, pmus);
 		return failure_null(&parser->error,
-		                    "the kernel has no PMU \"%s\" in " SYSFS_PMUS "%s", pmu, hint);
+		                    "the kernel has no PMU \"%s\" in " SYSFS_PMUS "%s", pmu,
+		                    nearest_hint(pmu, pmus, ""));
 	}
 	if (!format_apply(&(struct format){.pmu = pmu}, terms, &encoding, &parser->error))
 		return NULL;

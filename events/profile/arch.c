@@ -380,13 +380,9 @@ const GPtrArray *arch_events(const struct arch *arch)
 	return built_in_events(arch->name, profile_of(arch)->file, &profile_of(arch)->events);
 }
 
-char **arch_errata(const struct arch *arch, uint64_t config)
+void arch_errata(const struct arch *arch, uint64_t config, GPtrArray *lines)
 {
-	GPtrArray *lines = g_ptr_array_new();
-
 	arch_file_errata(profile_of(arch)->file, config, lines);
-	g_ptr_array_add(lines, NULL);
-	return (char **)g_ptr_array_free(lines, false);
 }
 
 const GPtrArray *arch_generic_events(void)
@@ -398,9 +394,7 @@ const GPtrArray *arch_generic_events(void)
 
 const struct arch_event *arch_generic_event(const char *name)
 {
-	const GPtrArray *events = arch_generic_events();
-
-	for_each_pointer (const struct arch_event, event, events)
+	for_each_pointer (const struct arch_event, event, arch_generic_events())
 		if (strcmp(event->name, name) == 0)
 			return event;
 	return NULL;

@@ -44,8 +44,8 @@ const struct arch *arch_parse(const char *text, const char *path, GError **);
 /* Its struct arch_event, read on first use. */
 const GPtrArray *arch_events(const struct arch *);
 
-/* The errata that name this code instead of an event, as in struct arch_event. To g_strfreev(). */
-char **arch_errata(const struct arch *, uint64_t config);
+/* Adds the errata that name this code instead of an event, as in struct arch_event; each once. */
+void arch_errata(const struct arch *, uint64_t config, GPtrArray *lines);
 
 enum mapping { MAPPING_UNKNOWN, MAPPING_NONE, MAPPING_CODE };
 /* What Linux counts for a generic name in its main spelling. The remark may be NULL. */

@@ -95,8 +95,11 @@ void arch_file_errata(const json_t *file, uint64_t config, GPtrArray *lines)
 		arch_file_errata(arch_resource(json_string_value(value)), config, lines);
 	for_each_item (value, json_object_get(file, "errata"))
 		for_each_item (listed, json_object_get(value, "codes"))
-			if (code_from_json(listed, &code) && code == config)
-				g_ptr_array_add(lines, erratum_line(value));
+			if (code_from_json(listed, &code) && code == config) {
+				g_autofree char *line = erratum_line(value);
+
+				texts_add_once(lines, line);
+			}
 }
 
 static bool merge_erratum(json_t *events, const json_t *erratum, GError **error)
@@ -207,10 +210,8 @@ static bool find_like(const char *name, const json_t **like, GError **error)
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	for_each_member (known, claim, claims)
 		g_ptr_array_add(names, (char *)known);
-
-	g_autofree char *hint = nearest_hint(name, names);
 	return failure(error, "like: %.80s: no such shared claim%s", name,
-	               *hint ? hint : "; docs/processors.md lists them");
+	               nearest_hint(name, names, "; docs/processors.md lists them"));
 }
 
 static bool read_event(const char *name, const json_t *json, struct arch_event *event,

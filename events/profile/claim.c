@@ -39,10 +39,8 @@ static bool find_quantity(const char *name, enum quantity *quantity, GError **er
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	for_each_quantity (q)
 		g_ptr_array_add(names, (char *)quantity_name(q));
-
-	g_autofree char *hint = nearest_hint(name, names);
 	return failure(error, "%.80s: no such quantity%s", name,
-	               *hint ? hint : "; `calibrate list quantities` shows them");
+	               nearest_hint(name, names, "; `calibrate list quantities` shows them"));
 }
 
 /* The text after the number, or NULL if there is none. */

@@ -316,13 +316,10 @@ char *likwid_group_path(const char *group, const char *arch, GError **error)
 				return g_canonicalize_filename(file, place);
 		}
 	}
-
-	g_autofree char *hint = nearest_hint(group, names);
-
 	if (names->len)
 		return failure_null(error,
 		                    "%s: no such file, and no such group of likwid's for %s%s",
-		                    group, arch, hint);
+		                    group, arch, nearest_hint(group, names, ""));
 	return failure_null(error,
 	                    "%s: no such file, and likwid has no groups here for %s; install it, "
 	                    "or give --arch or a group's file",

@@ -228,9 +228,6 @@ bool list_print(const char *name, struct selection_request request, bool json, G
 			return print_topic(&topics[i], request, json, error);
 		g_ptr_array_add(names, (char *)topics[i].name);
 	}
-
-	g_autofree char *hint = name ? nearest_hint(name, names) : NULL;
-
 	return failure(error, "list: name one of events, kernels, points, archs and quantities%s",
-	               hint ?: "");
+	               name ? nearest_hint(name, names, "") : "");
 }
