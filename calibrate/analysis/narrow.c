@@ -3,22 +3,13 @@
 #include "events/base/nearest.h"
 #include "events/base/text.h"
 
-/* In any case, and with '.' or '_' for ':', as manuals and other tools spell it. */
-static bool spelled_alike(const char *a, const char *b)
-{
-	for (; *a && *b; a++, b++)
-		if (g_ascii_tolower(*a) != g_ascii_tolower(*b) &&
-		    !(strchr(":._", *a) && strchr(":._", *b)))
-			return false;
-	return *a == *b;
-}
-
 static bool is_named(const struct result_event *event, const char *name, bool loosely)
 {
 	const char *bare = result_event_bare_name(event);
 
+	/* In any case, and with '.' or '_' for ':', as manuals and other tools spell it. */
 	if (loosely)
-		return spelled_alike(event->name, name) || spelled_alike(bare, name);
+		return names_alike(event->name, name, ":._") || names_alike(bare, name, ":._");
 	return g_str_equal(event->name, name) || g_str_equal(bare, name);
 }
 

@@ -29,15 +29,9 @@ static bool add_words(GPtrArray *command, const char *variable, const char *pres
 	return true;
 }
 
-static bool limit_time(struct child *child, GError **error)
-{
-	return child->idle_seconds < BUILD_SECONDS ||
-	       failure(error, "%s was stopped after %d seconds", child->argv[0], BUILD_SECONDS);
-}
-
 static bool run_compiler(GPtrArray *command, bool quiet, GError **error)
 {
-	struct child compiler = {.argv = (char **)command->pdata, .tend = limit_time};
+	struct child compiler = {.argv = (char **)command->pdata, .seconds_most = BUILD_SECONDS};
 	g_autofree char *found = child_find(command->pdata[0], "gcc", error);
 
 	if (!found || !children_run((struct child *[]){&compiler}, 1, NULL, error))

@@ -229,6 +229,10 @@ static bool supervise(struct child *const *children, int count, struct usage *us
 				;
 			if (children[i]->tend && !children[i]->tend(children[i], error))
 				return false;
+			if (children[i]->seconds_most &&
+			    children[i]->idle_seconds >= children[i]->seconds_most)
+				return failure(error, "%s was stopped after %d seconds",
+				               children[i]->argv[0], children[i]->seconds_most);
 			running |= children[i]->pid != 0;
 			failed |= WIFSIGNALED(children[i]->status);
 		}

@@ -34,11 +34,10 @@ static bool fill(struct lines *lines)
 	return lines->at < lines->filled;
 }
 
-const char *lines_peek(struct lines *lines, size_t *length)
+char *lines_peek(struct lines *lines)
 {
 	fill(lines);
-	*length = lines->filled - lines->at;
-	return lines->buffer + lines->at;
+	return g_strndup(lines->buffer + lines->at, lines->filled - lines->at);
 }
 
 /* Takes what the buffer has of the current line. LF, CRLF and CR each end one. */

@@ -25,8 +25,8 @@ struct lines {
 bool lines_open(struct lines *, const char *path, GError **);
 /* Takes over a descriptor that does not block. A line is held back until its end has come. */
 void lines_follow(struct lines *, int fd);
-/* Some kilobytes of what is next. */
-const char *lines_peek(struct lines *, size_t *length);
+/* Some kilobytes of what is next. Free with g_free(). */
+char *lines_peek(struct lines *);
 /* False after the last line, whose number then stays. */
 bool lines_next(struct lines *);
 /* Takes out of the current line what terminals and web pages add to saved output. */

@@ -86,6 +86,16 @@ static inline const char *name_without_prefix(const char *name)
 	return colons ? colons + 2 : name;
 }
 
+/* Whether they differ only in case, and in which of those marks stands in a place. */
+static inline bool names_alike(const char *a, const char *b, const char *marks)
+{
+	for (; *a && *b; a++, b++)
+		if (g_ascii_tolower(*a) != g_ascii_tolower(*b) &&
+		    !(strchr(marks, *a) && strchr(marks, *b)))
+			return false;
+	return *a == *b;
+}
+
 /* Negative, 0 or positive, as a function for sorting returns it. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -12,11 +12,7 @@ struct list list_new(const char *source, const struct list_owner *owner)
 
 bool list_same_name(const char *a, const char *b)
 {
-	for (; *a; a++, b++)
-		if (g_ascii_toupper(*a) != g_ascii_toupper(*b) &&
-		    !(*b && strchr(".:", *a) && strchr(".:", *b)))
-			return false;
-	return !*b;
+	return names_alike(a, b, ".:");
 }
 
 char *list_key(const char *name)

@@ -24,11 +24,6 @@ static void hear(struct child *child, const char *piece, size_t length)
 		g_string_append_len(output, piece, (gssize)length);
 }
 
-static bool tend(struct child *child, GError **error)
-{
-	return child->idle_seconds < PATIENCE_SECONDS || failure(error, "perf hangs");
-}
-
 static char *run_perf(const char *root, const struct cpu_id *id)
 {
 	g_autofree char *signature = cpu_id_signature(id);
@@ -37,7 +32,7 @@ static char *run_perf(const char *root, const struct cpu_id *id)
 	g_autoptr(GString) output = g_string_new(NULL);
 	char *argv[] = {"env",       sysfs,          cpuid, "perf", "list",
 	                "--details", "--deprecated", "pmu", NULL};
-	struct perf perf = {{.argv = argv, .tend = tend, .hear = hear}, output};
+	struct perf perf = {{.argv = argv, .seconds_most = PATIENCE_SECONDS, .hear = hear}, output};
 
 	if (!children_run((struct child *[]){&perf.child}, 1, NULL, NULL) || perf.child.status)
 		return NULL;

@@ -159,12 +159,10 @@ bool definitions_read(GPtrArray *definitions, const char *path, GError **error)
 {
 	const guint before = definitions->len;
 	struct lines lines;
-	size_t length;
 	bool ok = lines_open(&lines, path, error);
 
 	if (ok) {
-		const char *start = lines_peek(&lines, &length);
-		g_autofree char *head = g_strchug(g_strndup(start, length));
+		g_autofree char *head = g_strchug(lines_peek(&lines));
 
 		ok = *head == '[' || *head == '{' ? read_json(path, definitions, error)
 		                                  : read_group(&lines, definitions, error);

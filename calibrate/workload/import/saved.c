@@ -58,9 +58,7 @@ static bool read_log(struct lines *lines, struct counts *counts, GError **error)
 
 static bool read_any(struct lines *lines, struct counts *counts, GError **error)
 {
-	size_t length;
-	const char *start = lines_peek(lines, &length);
-	g_autofree char *head = g_strndup(start, length);
+	g_autofree char *head = lines_peek(lines);
 
 	if (!lines_next(lines))
 		return true;

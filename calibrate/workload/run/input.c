@@ -1,6 +1,7 @@
 #include "calibrate/workload/run/input.h"
 
 #include "events/base/text.h"
+#include "events/base/text_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,21 +11,11 @@
 
 enum { PIECE = 64 * 1024 };
 
-static GArray *open_descriptors(void)
-{
-	g_autoptr(GDir) folder = g_dir_open("/proc/self/fd", 0, NULL);
-	GArray *descriptors = g_array_new(false, false, sizeof(int));
-
-	for (const char *name; folder && (name = g_dir_read_name(folder));)
-		g_array_append_vals(descriptors, &(int){(int)g_ascii_strtoll(name, NULL, 10)}, 1);
-	return descriptors;
-}
-
 /* A pipe that we could write to as well is a channel, such as make's for its jobs. */
-static bool is_channel(const GArray *descriptors, const struct stat *pipe)
+static bool is_channel(const GPtrArray *descriptors, const struct stat *pipe)
 {
-	for (guint i = 0; i < descriptors->len; i++) {
-		const int fd = g_array_index(descriptors, int, i);
+	for_each_pointer (const char, name, descriptors) {
+		const int fd = (int)g_ascii_strtoll(name, NULL, 10);
 		struct stat other;
 
 		if (fstat(fd, &other) == 0 && other.st_dev == pipe->st_dev &&
@@ -36,10 +27,10 @@ static bool is_channel(const GArray *descriptors, const struct stat *pipe)
 
 bool inputs_open(struct input inputs[INPUTS_MAX], int *count, GError **error)
 {
-	g_autoptr(GArray) descriptors = open_descriptors();
+	g_autoptr(GPtrArray) descriptors = folder_names("/proc/self/fd");
 
-	for (guint i = 0; i < descriptors->len; i++) {
-		const int fd = g_array_index(descriptors, int, i);
+	for_each_pointer (const char, name, descriptors) {
+		const int fd = (int)g_ascii_strtoll(name, NULL, 10);
 		struct stat status = {0};
 
 		fstat(fd, &status);
