@@ -72,15 +72,12 @@ static void keep_events(struct result *result, GHashTable *chosen)
 	for_each_pointer (const struct result_event, event, events)
 		if (event->stand_in && g_hash_table_contains(chosen, event))
 			g_hash_table_add(stand_ins, event->stand_in);
-	for (guint i = 0; i < events->len; i++) {
-		struct result_event *event = events->pdata[i];
-
+	for_each_pointer (struct result_event, event, events)
 		if (g_hash_table_contains(chosen, event) ||
 		    g_hash_table_contains(stand_ins, event->name)) {
-			events->pdata[i] = events->pdata[kept];
+			events->pdata[event_at] = events->pdata[kept];
 			events->pdata[kept++] = event;
 		}
-	}
 	g_ptr_array_set_size(events, (int)kept);
 }
 

@@ -137,8 +137,7 @@ static guint *number_points(const struct result *result, GHashTable *numbers)
 	g_autoptr(GHashTable) seen = map_new(NULL);
 	guint *number_of = g_new(guint, result->points->len);
 
-	for (guint i = 0; i < result->points->len; i++) {
-		const struct result_point *point = result->points->pdata[i];
+	for_each_pointer (const struct result_point, point, result->points) {
 		g_autofree char *label = result_point_label(point);
 		guint turn = map_count(seen, g_strconcat(label, " on ", point->geometry, NULL));
 		g_autofree char *key = g_strdup_printf("%u %s", turn, label);
@@ -146,7 +145,7 @@ static guint *number_points(const struct result *result, GHashTable *numbers)
 		if (!g_hash_table_contains(numbers, key))
 			g_hash_table_insert(numbers, g_strdup(key),
 			                    GUINT_TO_POINTER(g_hash_table_size(numbers)));
-		number_of[i] = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
+		number_of[point_at] = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
 	}
 	return number_of;
 }

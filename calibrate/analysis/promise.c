@@ -85,10 +85,9 @@ void weights_spell_out_fma(struct range *weights)
 /* A profile does not list the processor's instructions, but its events give them away. */
 static void drop_absent_forms(struct claim *claim, const struct arch *arch)
 {
-	const GPtrArray *events = arch_events(arch);
 	bool present[QUANTITY_MAX] = {0}, any = false;
 
-	for_each_pointer (const struct arch_event, event, events) {
+	for_each_pointer (const struct arch_event, event, arch_events(arch)) {
 		struct claim own = event->claim;
 		int forms = 0;
 

@@ -35,13 +35,11 @@ static void print_as_json(const struct result *result, const GArray *rates)
 	json_t *json = json_loadb(text, length, 0, NULL);
 
 	free(text);
-	for (guint i = 0; i < rates->len; i++) {
-		const struct loop_rate *rate = &g_array_index(rates, struct loop_rate, i);
-
+	for_each_element (const struct loop_rate, rate, rates)
 		if (rate->read)
-			json_object_set_new(json_array_get(json_object_get(json, "events"), i),
-			                    "per_unit", rate_to_json(rate));
-	}
+			json_object_set_new(
+				json_array_get(json_object_get(json, "events"), rate_at),
+				"per_unit", rate_to_json(rate));
 	print_json(json);
 }
 
@@ -176,9 +174,9 @@ enum status loop_show(const struct result *result, const struct loop_beliefs *be
 	g_autoptr(GArray) rates = loop_rates(result, beliefs);
 	g_autoptr(GArray) shown = g_array_new(false, false, sizeof(struct loop_rate));
 
-	for (guint i = 0; i < rates->len; i++)
-		if (is_shown(result, &g_array_index(rates, struct loop_rate, i), i, asked))
-			g_array_append_val(shown, g_array_index(rates, struct loop_rate, i));
+	for_each_element (const struct loop_rate, rate, rates)
+		if (is_shown(result, rate, rate_at, asked))
+			g_array_append_val(shown, *rate);
 	if (json)
 		print_as_json(result, rates);
 	else

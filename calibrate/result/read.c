@@ -311,8 +311,7 @@ static void read_event(struct json_stream *in, struct result *result)
 /* The points may follow the events in the file, so this is checked last. */
 static void check_points_exist(struct json_stream *in, const struct result *result)
 {
-	for (guint e = 0; e < result->events->len; e++) {
-		const struct result_event *event = result->events->pdata[e];
+	for_each_pointer (const struct result_event, event, result->events) {
 		struct reading_cursor at;
 
 		for (readings_start(&event->readings, &at); readings_next(&at);) {
@@ -320,8 +319,8 @@ static void check_points_exist(struct json_stream *in, const struct result *resu
 
 			if (point < result->points->len)
 				continue;
-			g_autofree char *place =
-				g_strdup_printf("events[%u].readings[%u].point", e, at.index);
+			g_autofree char *place = g_strdup_printf("events[%u].readings[%u].point",
+			                                         event_at, at.index);
 
 			json_stream_fail(in, place,
 			                 "there is no point %u; the file has %u, numbered from 0",

@@ -38,13 +38,10 @@ static void find_control(const struct result *result, struct result_point *point
 	    !(point->expected[Q_L1I_MISS].lo > 0))
 		return;
 	json_object_set_new(plain, "blocks", json_integer(1));
-	for (guint i = 0; i < result->points->len; i++) {
-		const struct result_point *other = result->points->pdata[i];
-
+	for_each_pointer (const struct result_point, other, result->points)
 		if (json_equal(other->params, plain) &&
 		    g_strcmp0(other->geometry, point->geometry) == 0)
-			point->control = (int)i;
-	}
+			point->control = (int)other_at;
 }
 
 void result_upgrade(struct result *result)

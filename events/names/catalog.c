@@ -50,7 +50,7 @@ struct catalog *catalog_new_foreign(const struct arch *arch, const struct libpfm
 	if (catalog->libpfm)
 		catalog->prefix = catalog->libpfm->name;
 	else if (arch)
-		catalog->prefix = arch->pmus[0] ? arch->pmus[0] : arch->name;
+		catalog->prefix = arch->pmus[0];
 	catalog->label = arch ? arch->name : catalog->prefix;
 	catalog->format.layout = layout_of(arch, catalog->prefix);
 	catalog->type = PERF_TYPE_RAW;
@@ -201,10 +201,9 @@ static struct event *from_profile(struct catalog *catalog, const struct arch_eve
 
 static void add_from_profile(struct catalog *catalog, GPtrArray *events)
 {
-	const GPtrArray *entries = catalog->arch ? arch_events(catalog->arch) : NULL;
-
-	for (guint i = 0; entries && i < entries->len; i++)
-		g_ptr_array_add(events, from_profile(catalog, entries->pdata[i]));
+	if (catalog->arch)
+		for_each_pointer (const struct arch_event, entry, arch_events(catalog->arch))
+			g_ptr_array_add(events, from_profile(catalog, entry));
 }
 
 static void add_from_perf(struct catalog *catalog, GPtrArray *events)

@@ -127,8 +127,8 @@ void html_run(GString *html, const struct result *result, bool has_plots)
 	if (result->interrupted)
 		g_string_append(html,
 		                "<p class=note>The run was interrupted before its end.</p>\n");
-	for (guint i = 0; i < result->notes->len; i++)
-		html_add(html, "<p class=note>%s</p>\n", (const char *)result->notes->pdata[i]);
+	for_each_pointer (const char, note, result->notes)
+		html_add(html, "<p class=note>%s</p>\n", note);
 	add_common_notes(html, result);
 	add_machine(html, result);
 	add_points_not_run(html, result);
@@ -175,9 +175,9 @@ static char *other_names(const struct result *result, const struct result_event 
 	GString *names = g_string_new(event->native);
 
 	preset_names(presets);
-	for (guint i = 0; i < presets->len; i++)
-		if (g_strcmp0(preset_formula(presets->pdata[i], pmu), bare) == 0)
-			list_append(names, " ", "%s", (char *)presets->pdata[i]);
+	for_each_pointer (const char, preset, presets)
+		if (g_strcmp0(preset_formula(preset, pmu), bare) == 0)
+			list_append(names, " ", "%s", preset);
 	if (event->code)
 		add_generic_names(names, arch_of(result, pmu), event->code);
 	return g_string_free(names, false);

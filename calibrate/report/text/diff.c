@@ -99,8 +99,8 @@ static void print_machine_changes(const GPtrArray *results)
 
 	if (keys->len)
 		print("\nThe machines differ in:\n");
-	for (guint i = 0; i < keys->len; i++)
-		add_fact(table, results, keys->pdata[i]);
+	for_each_pointer (const char, key, keys)
+		add_fact(table, results, key);
 	table_finish(table);
 }
 
@@ -156,11 +156,12 @@ static void print_pairings(const GPtrArray *pairings, guint sides)
 	                               {.least = VERDICT_WIDTH}, {.wrapped = true});
 	g_autofree guint *rows = g_new(guint, pairings->len);
 
-	for (guint p = 0; p < pairings->len; p++) {
-		g_autoptr(GArray) camps = event_camps(pairings->pdata[p], sides);
+	for_each_pointer (const struct pairing, pairing, pairings) {
+		g_autoptr(GArray) camps = event_camps(pairing, sides);
 
-		for (rows[p] = 0; rows[p] < camps->len; rows[p]++)
-			add_camp(table, &g_array_index(camps, struct camp, rows[p]));
+		for_each_element (const struct camp, camp, camps)
+			add_camp(table, camp);
+		rows[pairing_at] = camps->len;
 	}
 	for (guint p = 0; p < pairings->len; p++) {
 		const struct pairing *pairing = pairings->pdata[p];
@@ -251,9 +252,9 @@ void diff_text_print(const GPtrArray *results, const GPtrArray *pairings)
 	for (enum section section = DIFFER; section < SECTION_COUNT; section++) {
 		g_autoptr(GPtrArray) members = g_ptr_array_new();
 
-		for (guint p = 0; p < pairings->len; p++)
-			if (section_of(pairings->pdata[p], results->len) == section)
-				g_ptr_array_add(members, pairings->pdata[p]);
+		for_each_pointer (struct pairing, pairing, pairings)
+			if (section_of(pairing, results->len) == section)
+				g_ptr_array_add(members, pairing);
 		if (!members->len)
 			continue;
 		print("\n%s", headings[section]);

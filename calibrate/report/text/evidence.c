@@ -72,8 +72,8 @@ static void print_remarks(const struct result *result, const struct judgement *j
 {
 	g_auto(groups_t) left_out = groups_new();
 
-	for (guint i = 0; i < judgement->remarks->len; i++)
-		print_indented(DETAIL_INDENT, "%s", (const char *)judgement->remarks->pdata[i]);
+	for_each_pointer (const char, remark, judgement->remarks)
+		print_indented(DETAIL_INDENT, "%s", remark);
 	for_each_element (const struct observation, seen, judgement->observations)
 		if (omissions && seen->omission && seen->omission != OMITTED_CONTROL &&
 		    seen->omission != OMITTED_FOR_PLOT)

@@ -242,8 +242,8 @@ static void print_notes(const struct text_page *page)
 			print_wrapped(0, 2, "Note on %s and %u more: %s", event->name, more,
 			              event->note);
 	}
-	for (guint i = 0; i < result->notes->len; i++)
-		print_wrapped(0, 2, "Note: %s", (const char *)result->notes->pdata[i]);
+	for_each_pointer (const char, note, result->notes)
+		print_wrapped(0, 2, "Note: %s", note);
 	point_groups_print(&not_run, 0, "Not run");
 }
 

@@ -70,12 +70,10 @@ static json_t *to_json(const struct comparison *comparison, const GPtrArray *pat
 	json_t *counts = json_array(), *runs = json_array(), *rows = json_array(),
 	       *pairs = json_array();
 
-	for (guint r = 0; r < comparison->counts->runs->len; r++) {
-		const struct run *run = comparison->counts->runs->pdata[r];
-
+	for_each_pointer (const struct run, run, comparison->counts->runs) {
 		json_array_append_new(runs, run_to_json(run));
 		for_each_element (const struct count, count, run->counts)
-			json_array_append_new(counts, count_to_json(count, r));
+			json_array_append_new(counts, count_to_json(count, run_at));
 	}
 	for_each_element (const struct row, row, comparison->rows)
 		json_array_append_new(rows, row_to_json(row));

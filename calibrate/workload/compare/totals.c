@@ -1,5 +1,7 @@
 #include "calibrate/workload/compare/totals.h"
 
+#include "calibrate/report/groups.h"
+
 /* An event's counts in one run, of which a hybrid processor has one for each core type. */
 struct share {
 	int parts;
@@ -118,36 +120,27 @@ GPtrArray *totals_new(const GPtrArray *runs, struct meanings *meanings)
 	return totals;
 }
 
-static void recording_free(void *data)
+static void recording_free(void *recording)
 {
-	struct recording *recording = data;
-
-	g_ptr_array_unref(recording->runs);
-	g_ptr_array_unref(recording->totals);
+	g_ptr_array_unref(((struct recording *)recording)->totals);
 	g_free(recording);
 }
 
 GPtrArray *recordings_new(const struct counts *counts, struct meanings *meanings)
 {
-	g_autoptr(GHashTable) known = map_new(NULL);
+	g_auto(groups_t) groups = groups_new();
 	GPtrArray *recordings = g_ptr_array_new_with_free_func(recording_free);
 
 	for_each_pointer (const struct run, run, counts->runs) {
 		g_autofree char *key = g_strjoin("\n", run->file ?: "", run->command ?: "",
 		                                 run->system_wide ? "all" : "", run->part, NULL);
-		struct recording *recording = g_hash_table_lookup(known, key);
 
-		if (run->simulated)
-			continue;
-		if (!recording) {
-			recording = new_of(struct recording, .run = run, .runs = g_ptr_array_new());
-			g_ptr_array_add(recordings, recording);
-			g_hash_table_insert(known, g_steal_pointer(&key), recording);
-		}
-		g_ptr_array_add(recording->runs, (void *)run);
+		if (!run->simulated)
+			groups_add(&groups, g_intern_string(key), run);
 	}
-	for_each_pointer (struct recording, recording, recordings)
-		recording->totals = totals_new(recording->runs, meanings);
+	for_each_pointer (const struct group, group, groups.list)
+		g_ptr_array_add(recordings, new_of(struct recording, .run = group->items->pdata[0],
+		                                   .totals = totals_new(group->items, meanings)));
 	return recordings;
 }
 

@@ -21,7 +21,7 @@ struct total {
  */
 struct recording {
 	const struct run *run; /* the first */
-	GPtrArray *runs, *totals;
+	GPtrArray *totals;
 };
 
 /* The struct total of these runs, in the order in which they first appear. */
