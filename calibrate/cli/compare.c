@@ -99,26 +99,23 @@ static bool run_program(const struct options *options, const struct selection *s
 {
 	const bool simulating = options->source != CHOICE_PERF;
 	g_autofree char *valgrind = simulating ? child_find("valgrind", "valgrind", error) : NULL;
-	struct program program;
 
 	if ((simulating && !valgrind) || !native_choose_events(meanings, options->events, error) ||
 	    (options->cpu >= 0 && !host_pin(simulated->host, options->cpu, error)))
 		return false;
 
-	bool ran =
-		program_open(&program, options->program, options->prepare, error) &&
-		(!simulating || simulator_takes(&(struct simulator){.program = &program}, error));
+	cleared_by(program_close) struct program program;
 
-	if (ran)
-		announce(&program, options, meanings->selection);
-	ran = ran &&
-	      (options->source == CHOICE_SIM ||
-	       count_program(&program, options, meanings->selection, counts, error)) &&
-	      (!simulating || simulate_program(&program, simulated, counts, error));
-	if (ran)
-		program_note(&program, counts);
-	program_close(&program);
-	return ran;
+	if (!program_open(&program, options->program, options->prepare, error) ||
+	    (simulating && !simulator_takes(&(struct simulator){.program = &program}, error)))
+		return false;
+	announce(&program, options, meanings->selection);
+	if ((options->source != CHOICE_SIM &&
+	     !count_program(&program, options, meanings->selection, counts, error)) ||
+	    (simulating && !simulate_program(&program, simulated, counts, error)))
+		return false;
+	program_note(&program, counts);
+	return true;
 }
 
 /* A user's own profile of this processor also gives its events their claims. */

@@ -37,8 +37,6 @@ enum status command_metric(const struct options *options, GError **error)
 {
 	struct selection_request request = options_selection(options);
 	g_autoptr(GPtrArray) definitions = definitions_new();
-	struct metrics metrics;
-	enum status status = STATUS_ERROR;
 
 	if (!options->operands[0])
 		return command_failure(
@@ -52,10 +50,11 @@ enum status command_metric(const struct options *options, GError **error)
 	if (!selection ||
 	    !read_operands(options->operands, selection->arch_name, definitions, error))
 		return STATUS_ERROR;
-	if (metrics_judge(&metrics, definitions, selection, options_measuring(options), error)) {
-		metrics_print(&metrics, options->json, options->verbose);
-		status = metrics_status(&metrics);
-	}
-	metrics_clear(&metrics);
-	return status;
+
+	cleared_by(metrics_clear) struct metrics metrics;
+
+	if (!metrics_judge(&metrics, definitions, selection, options_measuring(options), error))
+		return STATUS_ERROR;
+	metrics_print(&metrics, options->json, options->verbose);
+	return metrics_status(&metrics);
 }

@@ -4,13 +4,10 @@
 
 static bool run_sweep(struct sweep *sweep, const struct options *options, GError **error)
 {
-	struct program program;
-	const bool ran =
-		program_open(&program, options->program, options->prepare, error) &&
-		sweep_run(sweep, &(struct simulator){.program = &program}, options->jobs, error);
+	cleared_by(program_close) struct program program;
 
-	program_close(&program);
-	return ran;
+	return program_open(&program, options->program, options->prepare, error) &&
+	       sweep_run(sweep, &(struct simulator){.program = &program}, options->jobs, error);
 }
 
 enum status command_sweep(const struct options *options, GError **error)
@@ -21,17 +18,16 @@ enum status command_sweep(const struct options *options, GError **error)
 
 	g_autoptr(selection_t) selection = selection_new_empty(options_selection(options), error);
 	const struct showing showing = {options->json, options->no_plots ? NULL : options->out};
-	struct sweep sweep;
 
 	if (!selection)
 		return STATUS_ERROR;
 
+	cleared_by(sweep_clear) struct sweep sweep;
 	const bool done =
 		sweep_plan(&sweep, &selection->geometry, options->level, options->sizes, error) &&
 		(options->cpu < 0 || host_pin(selection->host, options->cpu, error)) &&
 		run_sweep(&sweep, options, error) &&
 		sweep_show(&sweep, selection->arch_name, &showing, error);
 
-	sweep_clear(&sweep);
 	return done ? STATUS_OK : STATUS_ERROR;
 }

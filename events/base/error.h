@@ -12,3 +12,6 @@
 #define failure_null(error, ...) (g_set_error(error, CALIBRATE_ERROR, 0, __VA_ARGS__), NULL)
 /* Puts the place before the error that is set, and is false. */
 #define failure_at(error, ...) (g_prefix_error(error, __VA_ARGS__), false)
+
+/* Like g_auto(), for a struct: the function gets its address whichever way its scope is left. */
+#define cleared_by(function) __attribute__((cleanup(function)))

@@ -94,7 +94,8 @@ static struct event *read_elsewhere(struct vocabulary *vocabulary, const char *t
                                     GString *others)
 {
 	const GPtrArray *archs = archs_built_in();
-	struct parser parser = {vocabulary, .home = vocabulary->natives->pdata[0]};
+	cleared_by(parser_clear) struct parser parser = {vocabulary,
+	                                                 .home = vocabulary->natives->pdata[0]};
 	struct event *oldest = NULL;
 
 	/* A name as it stands comes before one that only likwid would spell so. */
@@ -109,7 +110,6 @@ static struct event *read_elsewhere(struct vocabulary *vocabulary, const char *t
 		if (event)
 			list_append(others, ", ", "%s", arch->name);
 	}
-	parser_clear(&parser);
 	return oldest;
 }
 
@@ -214,7 +214,7 @@ static bool look_elsewhere(const struct parser *failed, const char *text, GPtrAr
 bool lookup_event(struct vocabulary *vocabulary, const char *text, GPtrArray *events,
                   GError **error)
 {
-	struct parser parser = {vocabulary, .loose = true};
+	cleared_by(parser_clear) struct parser parser = {vocabulary, .loose = true};
 	guint first = events->len;
 
 	if (strlen(text) > EVENT_NAME_MAX)
@@ -238,10 +238,7 @@ bool lookup_event(struct vocabulary *vocabulary, const char *text, GPtrArray *ev
 		if (event)
 			add_event(vocabulary, event, first, events);
 	}
-
-	bool found = events->len > first || look_elsewhere(&parser, text, events, error);
-	parser_clear(&parser);
-	return found;
+	return events->len > first || look_elsewhere(&parser, text, events, error);
 }
 
 void lookup_generic_events(struct vocabulary *vocabulary, GPtrArray *events)

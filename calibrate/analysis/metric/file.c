@@ -158,23 +158,22 @@ static bool read_json(const char *path, GPtrArray *definitions, GError **error)
 bool definitions_read(GPtrArray *definitions, const char *path, GError **error)
 {
 	const guint before = definitions->len;
-	struct lines lines;
-	bool ok = lines_open(&lines, path, error);
+	cleared_by(lines_close) struct lines lines;
 
-	if (ok) {
-		g_autofree char *head = g_strchug(lines_peek(&lines));
+	if (!lines_open(&lines, path, error))
+		return false;
 
-		ok = *head == '[' || *head == '{' ? read_json(path, definitions, error)
-		                                  : read_group(&lines, definitions, error);
-	}
-	lines_close(&lines);
-	if (ok && definitions->len > METRICS_MAX)
+	g_autofree char *head = g_strchug(lines_peek(&lines));
+
+	if (!(*head == '[' || *head == '{' ? read_json(path, definitions, error)
+	                                   : read_group(&lines, definitions, error)))
+		return false;
+	if (definitions->len > METRICS_MAX)
 		return failure(error, "%s: more than %d metrics; split the run", path, METRICS_MAX);
-	return ok && (definitions->len > before || failure(error,
-	                                                   "%s: it has no metric; likwid's follow "
-	                                                   "a line METRICS, and in JSON each has "
-	                                                   "a MetricName",
-	                                                   path));
+	return definitions->len > before || failure(error,
+	                                            "%s: it has no metric; likwid's follow a line "
+	                                            "METRICS, and in JSON each has a MetricName",
+	                                            path);
 }
 
 struct expansion {

@@ -102,7 +102,7 @@ json_t *event_facts_json(const struct event *event, const struct geometry *geome
 {
 	const struct claim *claim = event->claim;
 	const struct arch_event *documented = event->documented;
-	struct provenance known = provenance_of(event, vocabulary);
+	cleared_by(provenance_clear) struct provenance known = provenance_of(event, vocabulary);
 	const struct event *native = known.native.event;
 	g_autofree char *stand_in = stand_in_name(event, geometry);
 	json_t *json =
@@ -125,7 +125,6 @@ json_t *event_facts_json(const struct event *event, const struct geometry *geome
 	                        "native_config",
 	                        native ? code_json(native->terms[0].encoding.config) : NULL,
 	                        "native_differences", texts_to_json(known.differences)));
-	provenance_clear(&known);
 	return json;
 }
 
@@ -191,7 +190,7 @@ void event_facts_print_lines(const char *label, const GPtrArray *lines)
 static void print_provenance(const struct event *event, struct vocabulary *vocabulary)
 {
 	const struct arch_event *documented = event->documented;
-	struct provenance known = provenance_of(event, vocabulary);
+	cleared_by(provenance_clear) struct provenance known = provenance_of(event, vocabulary);
 	const struct event *native = known.native.event;
 	g_autofree char *source =
 		documented ? g_strconcat(documented->document, ": ", documented->entry, NULL)
@@ -209,7 +208,6 @@ static void print_provenance(const struct event *event, struct vocabulary *vocab
 	print_fact("native", mapping ? g_strchomp(mapping) : NULL);
 	event_facts_print_lines("differs", known.differences);
 	event_facts_print_lines("errata", known.errata);
-	provenance_clear(&known);
 }
 
 GPtrArray *event_differences(const struct event *a, const struct event *b,

@@ -353,25 +353,24 @@ static bool add_row(struct perf_stat *stat, struct perf_line *fields, const GArr
 
 static bool read_row(struct perf_stat *stat, GArray *before, GError **error)
 {
-	struct perf_line fields, *last = last_fields(before);
-	bool read = true;
+	cleared_by(perf_line_clear) struct perf_line fields;
+	struct perf_line *last = last_fields(before);
 
 	if (!perf_line_parse(stat->lines->text, &fields)) {
 		pass_over(stat, false);
 		return !perf_line_is_damaged(stat->lines->text, stat->heading, before != NULL) ||
 		       refuse_row(stat, error);
 	}
-	if (fields.event || fields.form == FORM_JSON) {
-		read = add_row(stat, &fields, before, error);
-	} else if (last) {
+	if (fields.event || fields.form == FORM_JSON)
+		return add_row(stat, &fields, before, error);
+	if (last) {
 		/* A top-down metric's share is that of its own events. */
 		if (!last->running &&
 		    (!strstr(stat->lines->text, "tma_") || strcasestr(last->event, "slots")))
 			last->running = g_steal_pointer(&fields.running);
 		stat->latest = before;
 	}
-	perf_line_clear(&fields);
-	return read;
+	return true;
 }
 
 static bool is_whole_percentage(const char *text)

@@ -83,28 +83,25 @@ bool saved_read(const char *path, struct counts *counts, GError **error)
 {
 	const double before = amount_read(counts);
 	g_autofree char *program = g_find_program_in_path(path);
-	struct lines lines;
 
 	if (program && !g_file_test(path, G_FILE_TEST_EXISTS))
 		return failure(error, "%s: no such file; put -- before a program to run", path);
 
-	bool read = lines_open(&lines, path, error) && read_any(&lines, counts, error);
+	cleared_by(lines_close) struct lines lines;
+	const bool read = lines_open(&lines, path, error) && read_any(&lines, counts, error);
 
 	if (lines.error) {
 		/* The failure to read is the cause of whatever else went wrong. */
 		g_clear_error(error);
-		g_propagate_error(error, g_steal_pointer(&lines.error));
-		read = false;
-	} else if (read && amount_read(counts) == before) {
-		read = failure(
-			error,
-			"%s: no counts in its %lu lines; give what `perf stat`, likwid-perfctr, "
-			"PAPI or Cachegrind prints, a cachegrind.out or a callgrind.out%s",
-			path, lines.number,
-			g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)
-				? ", or put -- before a program to run"
-				: "");
+		return failure(error, "%s", lines.error->message);
 	}
-	lines_close(&lines);
-	return read;
+	if (!read || amount_read(counts) != before)
+		return read;
+	return failure(error,
+	               "%s: no counts in its %lu lines; give what `perf stat`, likwid-perfctr, "
+	               "PAPI or Cachegrind prints, a cachegrind.out or a callgrind.out%s",
+	               path, lines.number,
+	               g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)
+	                       ? ", or put -- before a program to run"
+	                       : "");
 }
