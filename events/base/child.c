@@ -9,7 +9,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-enum { TICK_MS = 5, ORPHANS_US = 3 * G_USEC_PER_SEC };
+enum { TICK_MS = 5, TRANSCRIPT_MAX = 16 << 20, ORPHANS_US = 3 * G_USEC_PER_SEC };
 
 static bool adopting;
 /* As it was. While children run, SIGCHLD is held back but for the wait, which it then ends. */
@@ -121,6 +121,8 @@ static bool take_output(struct child *child)
 		return false;
 	if (child->hear)
 		child->hear(child, piece, got);
+	if (child->transcript && child->transcript->len < TRANSCRIPT_MAX)
+		g_string_append_len(child->transcript, piece, got);
 
 	const size_t fresh = MIN((size_t)got, room), kept = MIN(had, room - fresh);
 

@@ -12,7 +12,8 @@ enum { CHILD_FDS_MAX = 64 };
  * of yours. */
 struct child {
 	char **argv;
-	int seconds_most; /* optional: idle for so long, it is stopped, and the run fails */
+	int seconds_most;    /* optional: idle for so long, it is stopped, and the run fails */
+	GString *transcript; /* optional: gets what it writes, up to some megabytes */
 	/* Optional: called when a watched descriptor is ready, now and then, and after its end. */
 	bool (*tend)(struct child *, GError **);
 	/* Optional: gets all that it writes to standard output and error. */

@@ -9,20 +9,7 @@
 
 #include <glib/gstdio.h>
 
-enum { OUTPUT_MAX = 16 << 20, PATIENCE_SECONDS = 10 };
-
-struct perf {
-	struct child child;
-	GString *output;
-};
-
-static void hear(struct child *child, const char *piece, size_t length)
-{
-	GString *output = ((struct perf *)child)->output;
-
-	if (output->len < OUTPUT_MAX)
-		g_string_append_len(output, piece, (gssize)length);
-}
+enum { PATIENCE_SECONDS = 10 };
 
 static char *run_perf(const char *root, const struct cpu_id *id)
 {
@@ -32,40 +19,34 @@ static char *run_perf(const char *root, const struct cpu_id *id)
 	g_autoptr(GString) output = g_string_new(NULL);
 	char *argv[] = {"env",       sysfs,          cpuid, "perf", "list",
 	                "--details", "--deprecated", "pmu", NULL};
-	struct perf perf = {{.argv = argv, .seconds_most = PATIENCE_SECONDS, .hear = hear}, output};
+	struct child perf = {.argv = argv, .seconds_most = PATIENCE_SECONDS, .transcript = output};
 
-	if (!children_run((struct child *[]){&perf.child}, 1, NULL, NULL) || perf.child.status)
+	if (!children_run((struct child *[]){&perf}, 1, NULL, NULL) || perf.status)
 		return NULL;
 	return g_utf8_make_valid(output->str, (gssize)output->len);
 }
 
 static char *ask_perf(const char *pmu, const struct cpu_id *id)
 {
-	/* Each path, and for a file its text. */
-	static const char *const files[][2] = {{"format", NULL}, {"type", "4\n"}, {"cpus", "0\n"}};
 	g_autofree char *root = g_dir_make_tmp("calibrate-XXXXXX", NULL);
-	g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func(g_free);
 	if (!root)
 		return NULL;
 
-	texts_add(made, "%s", root);
-	const char *steps[] = {"bus", "event_source", "devices", pmu};
-	for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-		texts_add(made, "%s/%s", (char *)made->pdata[i], steps[i]);
-		g_mkdir(made->pdata[i + 1], 0700);
-	}
-	for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-		texts_add(made, "%s/%s", (char *)made->pdata[G_N_ELEMENTS(steps)], files[i][0]);
-		if (files[i][1])
-			g_file_set_contents_full(made->pdata[made->len - 1], files[i][1], -1,
-			                         G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-		else
-			g_mkdir(made->pdata[made->len - 1], 0700);
-	}
+	g_autofree char *folder =
+		g_strdup_printf("%s/bus/event_source/devices/%s/format", root, pmu);
+	g_autofree char *type = g_strconcat(folder, "/../type", NULL);
+	g_autofree char *cpus = g_strconcat(folder, "/../cpus", NULL);
+
+	g_mkdir_with_parents(folder, 0700);
+	g_file_set_contents_full(type, "4\n", -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+	g_file_set_contents_full(cpus, "0\n", -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
 
 	char *text = run_perf(root, id);
-	for (guint i = made->len; i-- > 0;)
-		g_remove(made->pdata[i]);
+
+	g_remove(type);
+	g_remove(cpus);
+	for (; g_str_has_prefix(folder, root); *strrchr(folder, '/') = '\0')
+		g_rmdir(folder);
 	return text;
 }
 
