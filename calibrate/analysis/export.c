@@ -135,9 +135,8 @@ bool export_knows(const char *tool)
 char *export_candidate(const struct candidate *candidate, const char *tool, const char *title,
                        struct selection *selection)
 {
-	const struct catalog *catalog =
-		selection->vocabulary->chosen ?: selection->vocabulary->natives->pdata[0];
-	struct export_sum sum = {title, catalog->prefix, .count = candidate->count};
+	struct export_sum sum = {title, vocabulary_asked(selection->vocabulary)->prefix,
+	                         .count = candidate->count};
 
 	for (int i = 0; i < candidate->count; i++) {
 		const guint before = selection->events->len;

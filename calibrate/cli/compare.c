@@ -9,9 +9,6 @@
 #include "events/names/vocabulary.h"
 #include "events/sim/valgrind.h"
 
-/* Each is looked up in the profiles. A whole PMU has about a thousand. */
-enum { EVENTS_MAX = 5000 };
-
 static bool check_usage(const struct options *options, GError **error)
 {
 	const bool live = options->program && *options->program;

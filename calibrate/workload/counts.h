@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* Each is looked up in the profiles. A whole PMU has about a thousand. */
+enum { EVENTS_MAX = 5000 };
+
 /* Names that many counts or runs share are interned, and so never freed. */
 struct count {
 	const char *event;   /* as the file spells it */

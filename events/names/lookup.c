@@ -185,7 +185,7 @@ static bool look_elsewhere(const struct parser *failed, const char *text, GPtrAr
 	g_autoptr(GString) others = g_string_new(NULL);
 	g_autoptr(owned_event) event =
 		failed->error ? NULL : read_elsewhere(vocabulary, text, others);
-	const struct catalog *asked = vocabulary->chosen ?: vocabulary->natives->pdata[0];
+	const struct catalog *asked = vocabulary_asked(vocabulary);
 
 	if (!event || !event->arch)
 		return refuse(failed, text, error);

@@ -15,6 +15,12 @@ void vocabulary_free(struct vocabulary *);
 /* It takes the catalog over, and returns it. */
 struct catalog *vocabulary_add(struct vocabulary *, struct catalog *);
 
+/* --arch, or else this machine's first core type. */
+static inline struct catalog *vocabulary_asked(const struct vocabulary *vocabulary)
+{
+	return vocabulary->chosen ?: vocabulary->natives->pdata[0];
+}
+
 /* Gives the list to --arch, or else to each of this machine's core types that it is for. */
 bool vocabulary_read_list(struct vocabulary *, const char *path, GError **);
 

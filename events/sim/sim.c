@@ -135,12 +135,8 @@ static bool worker_failed(struct worker *worker, const char *how, GError **error
 /* How long a window may take before the worker counts as hung: a hundred times what is usual. */
 static double patience_seconds(const struct point *point)
 {
-	const char *given = g_getenv("CALIBRATE_SIM_TIMEOUT");
-	double seconds = given ? g_ascii_strtod(given, NULL) : 0;
+	double seconds = 30 + (double)point->windows[point->window_count - 1] * 2e-5;
 
-	if (seconds > 0)
-		return seconds;
-	seconds = 30 + (double)point->windows[point->window_count - 1] * 2e-5;
 	for (int i = 0; i < PARAM_MAX && point->kernel->params[i].name; i++)
 		if (point->kernel->params[i].type == PARAM_BYTES)
 			seconds += (double)point->params[i] * 1e-6;
@@ -161,7 +157,7 @@ static bool tend(struct child *child, GError **error)
 		return true;
 	if (!child->pid)
 		return worker_failed(worker, ending ?: "ended", error);
-	return child->idle_seconds <= patience_seconds(worker->point) ||
+	return child->idle_seconds <= valgrind_patience(patience_seconds(worker->point)) ||
 	       worker_failed(worker, "hung, and was stopped,", error);
 }
 

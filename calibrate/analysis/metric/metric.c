@@ -14,12 +14,6 @@ const char *metric_verdict_name(enum metric_verdict verdict)
 	                        "deviates"}[verdict];
 }
 
-/* NULL without a profile. */
-static const struct arch *arch_of(const struct vocabulary *vocabulary)
-{
-	return (vocabulary->chosen ?: (struct catalog *)vocabulary->natives->pdata[0])->arch;
-}
-
 /* Adds it on each core type. A name that only another profile has is no event of this processor. */
 static bool look_up(struct vocabulary *vocabulary, const char *name, GPtrArray *events)
 {
@@ -76,7 +70,7 @@ static char *differences(struct claim claimed, struct claim promised, const stru
 static char *spell(struct metric *metric, const struct sum *sum, double factor,
                    struct vocabulary *vocabulary)
 {
-	const struct arch *arch = arch_of(vocabulary);
+	const struct arch *arch = vocabulary_asked(vocabulary)->arch;
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	for (int negative = 0; negative < 2; negative++)
@@ -106,7 +100,7 @@ static void add_part(struct metric *metric, const struct sum *sum, double factor
                      const struct selection *selection)
 {
 	g_autofree char *text = spell(metric, sum, factor, selection->vocabulary);
-	const struct arch *own = arch_of(selection->vocabulary);
+	const struct arch *own = vocabulary_asked(selection->vocabulary)->arch;
 	const struct claim promised = count_claim(count, own, cache_line(&selection->geometry.l1d));
 	struct metric_part *part = &metric->parts[metric->part_count++];
 	const char *core = metric->definition->core_type;

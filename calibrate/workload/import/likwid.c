@@ -6,8 +6,6 @@
 	"^\"?(?:TABLE\\W+)?(?:Region:? (?<region>.+?)\"?[,;\\t][ \"]?)?Group (?<group>\\d+)(?::| " \
 	"Raw| Metric)"
 
-enum { EVENTS_MAX = 5000 };
-
 bool likwid_wants(const struct likwid *likwid)
 {
 	const char *line = likwid->lines->text;

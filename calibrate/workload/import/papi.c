@@ -3,7 +3,7 @@
 #include "calibrate/workload/import/number.h"
 #include "events/base/json_value.h"
 
-enum { JSON_BYTES_MAX = 256 << 20, EVENTS_MAX = 5000 };
+enum { JSON_BYTES_MAX = 256 << 20 };
 
 struct report {
 	struct counts *counts;

@@ -82,10 +82,7 @@ static void read_part_line(struct simulation *simulation, const char *line)
 static double patience_seconds(const struct simulation *simulation)
 {
 	const struct program *program = simulation->launch.program;
-	const double given = g_ascii_strtod(g_getenv("CALIBRATE_SIM_TIMEOUT") ?: "", NULL);
 
-	if (given > 0)
-		return given;
 	if (!simulation->programs)
 		return START_SECONDS;
 	if (simulation->launch.number == 1)
@@ -108,7 +105,7 @@ static bool tend(struct launch *launch, GError **error)
 	if (simulation->parts.number > before)
 		fallocate(parts, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
 		          lseek(parts, 0, SEEK_CUR));
-	return launch->child.idle_seconds <= patience_seconds(simulation) ||
+	return launch->child.idle_seconds <= valgrind_patience(patience_seconds(simulation)) ||
 	       failure(error,
 	               "Valgrind hung %s %s, and was stopped after %.0f s; try `valgrind "
 	               "--tool=cachegrind` on it, or allow more seconds with CALIBRATE_SIM_TIMEOUT",
