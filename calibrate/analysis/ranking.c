@@ -73,6 +73,19 @@ static struct column column_of(const struct result_event *event, const struct fi
 	return column;
 }
 
+/* The simple number that a measured weight stands for, or else that to three digits. */
+static double weight_rounded(double weight)
+{
+	for (int parts = 1; parts <= 16; parts *= 2)
+		if (fabs(round(weight * parts) / parts - weight) <=
+		    NEGLIGIBLE * fmin(fabs(weight), 8))
+			return round(weight * parts) / parts;
+
+	const double unit = pow(10, floor(log10(fabs(weight))) - 2);
+
+	return round(weight / unit) * unit;
+}
+
 /* Works out all that follows from the weights. The flaw is infinite if nothing wanted is counted.
  */
 static void rate(struct blend *blend, const struct goal *goal)
@@ -109,18 +122,6 @@ static void rate(struct blend *blend, const struct goal *goal)
 			sum->error =
 				MAX(sum->error, (fabs(value[q] - due) + 2 * error[q]) / fabs(due));
 	}
-}
-
-double weight_rounded(double weight)
-{
-	for (int parts = 1; parts <= 16; parts *= 2)
-		if (fabs(round(weight * parts) / parts - weight) <=
-		    NEGLIGIBLE * fmin(fabs(weight), 8))
-			return round(weight * parts) / parts;
-
-	const double unit = pow(10, floor(log10(fabs(weight))) - 2);
-
-	return round(weight / unit) * unit;
 }
 
 /* By the normal equations. False if an event is a blend of the others, or gets no weight. */

@@ -26,5 +26,3 @@ static inline bool candidate_is_exact(const struct candidate *candidate)
 GArray *candidates_rank(const struct result *, const struct range wanted[QUANTITY_MAX]);
 /* As --event takes it. Free with g_free(). */
 char *candidate_name(const struct candidate *);
-/* The simple number that a measured weight stands for, or else that to three digits. */
-double weight_rounded(double);

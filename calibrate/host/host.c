@@ -114,8 +114,8 @@ static void add_core_type(struct host *host, const char *pmu, bool hybrid, int c
 	hwloc_obj_t pu = hwloc_get_pu_obj_by_os_index(host->topology, (unsigned)cpu);
 	struct core_type *type = &host->core_types[host->core_type_count++];
 
-	type->name = hybrid ? g_strdup(pmu) : NULL;
-	type->pmu = g_strdup(pmu);
+	type->name = hybrid ? g_intern_string(pmu) : NULL;
+	type->pmu = g_intern_string(pmu);
 	type->cpu = cpu;
 	type->id = identify(pu);
 	type->target.virtual = hypervisor_name() != NULL;
@@ -209,10 +209,6 @@ void host_free(struct host *host)
 {
 	if (!host)
 		return;
-	for (int i = 0; i < host->core_type_count; i++) {
-		g_free(host->core_types[i].name);
-		g_free(host->core_types[i].pmu);
-	}
 	hwloc_topology_destroy(host->topology);
 	g_free(host);
 }

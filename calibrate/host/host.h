@@ -6,11 +6,12 @@
 
 struct hwloc_bitmap_s;
 
-/* One kind of core. Most processors have only one. */
+/* One kind of core. Most processors have only one. Its names are interned. */
 struct core_type {
-	char *name; /* the kernel's PMU on a hybrid processor, such as "cpu_atom"; else NULL */
-	char *pmu;  /* the kernel's PMU on any processor, such as "cpu"; NULL if it has none */
-	int cpu;    /* where to measure it */
+	const char
+		*name;   /* the kernel's PMU on a hybrid processor, such as "cpu_atom"; else NULL */
+	const char *pmu; /* the kernel's PMU on any processor, such as "cpu"; NULL if it has none */
+	int cpu;         /* where to measure it */
 	struct cpu_id id;
 	const struct arch *arch;  /* NULL if there is no profile */
 	struct geometry reported; /* hwloc's, with the profile's where hwloc has none */

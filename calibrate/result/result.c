@@ -4,11 +4,6 @@
 #include "events/base/text.h"
 #include "kernels/list.h"
 
-static void geometry_clear(void *data)
-{
-	g_free(((struct result_geometry *)data)->name);
-}
-
 static void point_free(void *data)
 {
 	struct result_point *point = data;
@@ -46,7 +41,6 @@ struct result *result_new(const char *arch)
 	result->kernels_revision = KERNELS_REVISION;
 	result->machine = json_object();
 	result->geometries = g_array_new(false, true, sizeof(struct result_geometry));
-	g_array_set_clear_func(result->geometries, geometry_clear);
 	result->points = g_ptr_array_new_with_free_func(point_free);
 	result->events = g_ptr_array_new_with_free_func(result_event_free);
 	result->notes = g_ptr_array_new_with_free_func(g_free);
@@ -78,7 +72,7 @@ static uint32_t common_line(const struct geometry *geometry)
 
 void result_add_geometry(struct result *result, const char *name, const struct geometry *geometry)
 {
-	struct result_geometry named = {g_strdup(name), *geometry};
+	struct result_geometry named = {g_intern_string(name), *geometry};
 
 	g_array_append_val(result->geometries, named);
 	for_each_pointer (struct result_point, point, result->points)
@@ -130,11 +124,9 @@ struct result_point *result_add_kernel_point(struct result *result, const struct
 struct result_event *result_add_event(struct result *result, const char *name,
                                       const struct source *source, const struct claim *claim)
 {
-	struct result_event *event = g_new0(struct result_event, 1);
-
-	event->name = g_strdup(name);
-	event->source = source;
-	event->claim = g_memdup2(claim, sizeof *claim);
+	struct result_event *event =
+		new_of(struct result_event, .name = g_strdup(name), .source = source,
+	               .claim = g_memdup2(claim, sizeof *claim));
 
 	g_ptr_array_add(result->events, event);
 	return event;

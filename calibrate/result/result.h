@@ -20,7 +20,7 @@ enum reason {
 };
 
 struct result_geometry {
-	char *name; /* "sim", "host", or a core type such as "cpu_atom" */
+	const char *name; /* interned: "sim", "host", or a core type such as "cpu_atom" */
 	struct geometry geometry;
 };
 

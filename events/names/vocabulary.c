@@ -5,11 +5,9 @@
 
 struct vocabulary *vocabulary_new(void)
 {
-	struct vocabulary *vocabulary = g_new0(struct vocabulary, 1);
-
-	vocabulary->catalogs = g_ptr_array_new_with_free_func((GDestroyNotify)catalog_free);
-	vocabulary->natives = g_ptr_array_new();
-	return vocabulary;
+	return new_of(struct vocabulary,
+	              .catalogs = g_ptr_array_new_with_free_func((GDestroyNotify)catalog_free),
+	              .natives = g_ptr_array_new());
 }
 
 void vocabulary_free(struct vocabulary *vocabulary)

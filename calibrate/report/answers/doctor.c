@@ -6,7 +6,6 @@
 #include "events/base/json_value.h"
 #include "events/base/table.h"
 #include "events/names/vocabulary.h"
-#include "events/perf/perf.h"
 #include "events/perf/pmc.h"
 
 #include <linux/perf_event.h>
