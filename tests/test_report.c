@@ -131,6 +131,17 @@ static void what_needs_attention_comes_first_and_a_pass_takes_a_line(void **stat
 	assert_contains(run->out, "\n\nnhm::LOADS as-documented Counts each load.\n\n");
 }
 
+static void a_named_event_is_kept_wherever_it_stands(void **state)
+{
+	(void)state;
+	assert_string_equal(
+		shell(REPORT "nehalem.json -e LOADS --json | jq -r '.events[].name'")->out,
+		"nhm::LOADS\n");
+	assert_string_equal(
+		shell(REPORT "nehalem.json -e L1I:MISSES --json | jq -r '.events[0].name'")->out,
+		"nhm::L1I:MISSES\n");
+}
+
 static void the_command_under_a_deviation_shows_it_again(void **state)
 {
 	(void)state;
@@ -484,6 +495,7 @@ int main(void)
 		cmocka_unit_test(without_a_pmu_the_cause_leads_and_is_said_once),
 		cmocka_unit_test(a_first_run_fits_a_screen),
 		cmocka_unit_test(what_needs_attention_comes_first_and_a_pass_takes_a_line),
+		cmocka_unit_test(a_named_event_is_kept_wherever_it_stands),
 		cmocka_unit_test(the_command_under_a_deviation_shows_it_again),
 		cmocka_unit_test(the_readme_shows_what_is_printed),
 		cmocka_unit_test(json_is_read_again_and_several_files_make_an_array),
