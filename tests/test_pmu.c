@@ -86,6 +86,31 @@ static void valgrind_runs_beside_the_simulated_pmu(G_GNUC_UNUSED void **state)
 	assert_all_documented(shell(ON "neoverse --json --no-plots --event sim::D1mr"));
 }
 
+static void no_command_shows_its_counts_as_a_chips(G_GNUC_UNUSED void **state)
+{
+	const struct outcome *run = shell(ON "neoverse compare --out compared -- true");
+
+	assert_contains(run->out, "Counted on a simulated machine: true");
+	assert_null(strcasestr(run->out, "measured"));
+	assert_status(shell("grep -q 'neither bar is a chip' compared/plots/*/compare.svg"), 0);
+	assert_status(shell("grep -q measured compared/plots/*/compare.svg"), 1);
+	run = shell(ON "neoverse compare --no-plots --json --source perf -- true");
+	assert_contains(run->out, "prove nothing of any chip");
+	assert_contains(run->err, "on the simulated machine");
+
+	scratch_write(
+		"group.txt",
+		"EVENTSET\nPMC0 branches\nPMC1 instructions\n\nMETRICS\nBranch rate PMC0/PMC1\n");
+	assert_contains(shell(ON "neoverse metric group.txt")->out,
+	                "Counted on a simulated machine");
+
+	shell(ON "neoverse --out found --no-plots --source perf --event instructions");
+	assert_contains(shell("calibrate find page_faults found/results/*.json")->out,
+	                "No event that was counted on the simulated machine");
+	assert_contains(shell("calibrate find instructions found/results/*.json --as perf")->err,
+	                "from a simulated machine");
+}
+
 static void both_ways_of_reading_give_the_counts(G_GNUC_UNUSED void **state)
 {
 	static const char *const ways[][2] = {{"skylake,no-rdpmc", "syscall"},
@@ -372,6 +397,7 @@ int main(void)
 		HONEST("sapphirerapids,guest,made-up-caches,unbacked"),
 		cmocka_unit_test(a_counter_of_fetches_is_named),
 		cmocka_unit_test(valgrind_runs_beside_the_simulated_pmu),
+		cmocka_unit_test(no_command_shows_its_counts_as_a_chips),
 		cmocka_unit_test(its_file_is_not_named_like_a_chips),
 		cmocka_unit_test(both_ways_of_reading_give_the_counts),
 		cmocka_unit_test(windows_grow_until_jitter_is_small),

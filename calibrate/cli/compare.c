@@ -1,5 +1,6 @@
 #include "calibrate/cli/commands.h"
 #include "calibrate/host/hypervisor.h"
+#include "calibrate/host/machine.h"
 #include "calibrate/judge/judge.h"
 #include "calibrate/result/file.h"
 #include "calibrate/workload/compare/comparison.h"
@@ -62,6 +63,13 @@ static bool simulate_program(struct program *program, const struct selection *se
 	return false;
 }
 
+static bool is_simulated(const struct host *host)
+{
+	json_auto_t *machine = host_describe(host);
+
+	return facts_are_of_a_simulation(machine);
+}
+
 static void announce(struct program *program, const struct options *options,
                      const struct selection *counted)
 {
@@ -72,7 +80,9 @@ static void announce(struct program *program, const struct options *options,
 		program_announce(program, 2, true,
 		                 "under Valgrind: once, and again if it forks or execs");
 	else if (options->source == CHOICE_PERF)
-		program_announce(program, native, false, "on the processor");
+		program_announce(program, native, false,
+		                 is_simulated(counted->host) ? "on the simulated machine"
+		                                             : "on the processor");
 	else
 		program_announce(program, native + 1, false, "the last under Valgrind");
 }
@@ -83,6 +93,11 @@ static bool count_program(struct program *program, const struct options *options
 	if (!native_count(program, counted, options->counters, counts, error)) {
 		g_ptr_array_set_size(counts->runs, 0);
 		return false;
+	}
+	if (is_simulated(counted->host)) {
+		((struct run *)counts->runs->pdata[0])->on_model = true;
+		counts_note(counts,
+		            "The machine is simulated, so its counters prove nothing of any chip.");
 	}
 	if (hypervisor_may_emulate(hypervisor_name()))
 		counts_note(counts, "This ran under QEMU: the counters are perhaps emulated, and "

@@ -30,6 +30,9 @@ static bool print_definition(const struct result *result, const struct range *wa
 
 		if (!text)
 			continue;
+		if (machine_is_simulated(result))
+			complain(
+				"this is from a simulated machine, and proves nothing of any chip");
 		if (!candidate_is_exact(candidate))
 			complain("this is not exact: %s counts %s", name, fit);
 		if (options->json)
@@ -39,9 +42,9 @@ static bool print_definition(const struct result *result, const struct range *wa
 		return true;
 	}
 	return failure(error,
-	               "%s: no event that was counted on the processor, and that %s can take, "
+	               "%s: no event that was counted on %s, and that %s can take, "
 	               "counts it; leave out --as to see what does",
-	               quantity, options->as);
+	               quantity, counted_on(result), options->as);
 }
 
 static void show(const struct result *result, const struct range *wanted,

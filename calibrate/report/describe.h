@@ -15,6 +15,11 @@ static inline bool event_is_simulated(const struct result *result, const struct 
 {
 	return event->source->simulated || machine_is_simulated(result);
 }
+/* Where its counters were read: "the processor" or "the simulated machine". */
+static inline const char *counted_on(const struct result *result)
+{
+	return machine_is_simulated(result) ? "the simulated machine" : "the processor";
+}
 /* One of a machine's facts as text. Free with g_free(). */
 char *fact_text(const json_t *);
 /* "on AMD EPYC 9654", or "in a virtual machine on" that. Free with g_free(). */

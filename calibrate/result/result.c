@@ -132,11 +132,16 @@ struct result_event *result_add_event(struct result *result, const char *name,
 	return event;
 }
 
-bool machine_is_simulated(const struct result *result)
+bool facts_are_of_a_simulation(const json_t *machine)
 {
-	const char *cpu = member_text(result->machine, "cpu");
+	const char *cpu = member_text(machine, "cpu");
 
 	return cpu && (strcasestr(cpu, "simulat") || strcasestr(cpu, "emulat"));
+}
+
+bool machine_is_simulated(const struct result *result)
+{
+	return facts_are_of_a_simulation(result->machine);
 }
 
 int result_negative_reading(const struct result_event *event)

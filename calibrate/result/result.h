@@ -97,6 +97,8 @@ void result_note_claims(struct result *);
 
 /* Whether the machine is a model of one, whatever the source of its counts is called. */
 bool machine_is_simulated(const struct result *);
+/* The same of its facts alone. */
+bool facts_are_of_a_simulation(const json_t *machine);
 /* The index of its first reading with a negative count, or -1. */
 int result_negative_reading(const struct result_event *);
 const struct geometry *result_find_geometry(const struct result *, const char *name);

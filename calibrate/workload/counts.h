@@ -29,6 +29,7 @@ struct count {
 /* One run of a program, under the counters or under the simulator. */
 struct run {
 	bool simulated;
+	bool on_model;       /* under the counters of a machine that is itself simulated */
 	const char *file;    /* NULL for a live run */
 	const char *command; /* NULL if not known */
 	GArray *counts;

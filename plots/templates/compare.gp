@@ -12,6 +12,6 @@ set grid xtics back lt 1 lw 1 lc rgb '#eeeeee'
 set style fill solid noborder
 bar(count) = count < 1 ? 1 : count
 SHIFT = MEASURED ? 0 : -0.17
-plot $rows using (1):1:(1):(bar($2)):($1-0.34):1 with boxxyerror lc rgb BLUE title (MEASURED ? 'measured' : ''), \
+plot $rows using (1):1:(1):(bar($2)):($1-0.34):1 with boxxyerror lc rgb BLUE title (MEASURED ? COUNTERS : ''), \
      $rows using (1):1:(1):(bar($3)):($1+SHIFT):($1+SHIFT+0.34) with boxxyerror lc rgb ORANGE title 'simulated', \
      $rows using (MOST*2):1:($4 >= 0 ? sprintf('%.3g×', $4) : '') with labels left offset 1,0

@@ -98,8 +98,8 @@ void candidates_print(const struct result *result, const struct range *wanted, c
 		return;
 	}
 	if (!print_candidates(result, candidates, false, quantity))
-		print_wrapped(0, 0, "No event that was counted on the processor has %s in its fit.",
-		              quantity);
+		print_wrapped(0, 0, "No event that was counted on %s has %s in its fit.",
+		              counted_on(result), quantity);
 	print_candidates(result, candidates, true, quantity);
 	print_only_claimed(result, wanted, true);
 	print_only_claimed(result, wanted, false);

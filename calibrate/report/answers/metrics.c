@@ -72,6 +72,8 @@ void metrics_print(const struct metrics *metrics, bool json, bool verbose)
 		print_json(array);
 		return;
 	}
+	if (metrics->result && machine_is_simulated(metrics->result))
+		print("Counted on a simulated machine, which proves nothing of any chip.\n\n");
 	for (guint i = 0; i < metrics->all->len;)
 		i = print_file(metrics->all, i, metrics->arch, verbose);
 	if (metrics->refusal.reason && metrics->counts[METRIC_NOT_MEASURED])

@@ -95,8 +95,11 @@ static void print_heading(const struct run *run)
 	g_autofree char *command = text_printable(run->simulated ? run->command ?: "" : run->part ?: run->command ?: "");
 	g_autofree char *caches = simulated_caches(&run->geometry);
 
-	print("%s%s%s%s%.200s\n", run->simulated ? "Simulated" : "Measured", *file ? ", in " : "",
-	      file, *command ? ": " : "", command);
+	print("%s%s%s%s%.200s\n",
+	      run->simulated  ? "Simulated"
+	      : run->on_model ? "Counted on a simulated machine"
+	                      : "Measured",
+	      *file ? ", in " : "", file, *command ? ": " : "", command);
 	if (run->geometry.l3.size)
 		print("    %s\n", caches);
 }
@@ -221,6 +224,11 @@ static bool has_number(const struct row *row)
 	return !isnan(row->measured) || !isnan(row->simulated);
 }
 
+static const char *counters_title(const struct comparison *comparison)
+{
+	return comparison->measured && comparison->measured->on_model ? "counters" : "measured";
+}
+
 static void print_text(const struct comparison *comparison, const GPtrArray *paths)
 {
 	const GPtrArray *runs = comparison->counts->runs;
@@ -236,7 +244,8 @@ static void print_text(const struct comparison *comparison, const GPtrArray *pat
 		if (!has_number(row))
 			continue;
 		if (!shown++)
-			table_add(table, "metric", "measured", "simulated", "ratio", "from");
+			table_add(table, "metric", counters_title(comparison), "simulated", "ratio",
+			          "from");
 		add_row(table, row);
 	}
 	table_finish(table);
@@ -285,10 +294,14 @@ static struct figure *plot(const struct comparison *comparison)
 	if (!measured)
 		figure_note(figure,
 		            "No counter was read: these bars are Valgrind's model, not a chip.");
+	else if (comparison->measured->on_model)
+		figure_note(figure,
+		            "The counters are a simulated machine's: neither bar is a chip's.");
 	figure->height = 44 * shown;
 	figure_add(figure,
-	           "$rows << EOD\n%sEOD\nset ytics (%s)\nROWS = %d; MOST = %g; MEASURED = %d\n",
-	           data->str, labels->str, shown, most, measured);
+	           "$rows << EOD\n%sEOD\nset ytics (%s)\nROWS = %d; MOST = %g; MEASURED = %d; "
+	           "COUNTERS = '%s'\n",
+	           data->str, labels->str, shown, most, measured, counters_title(comparison));
 	figure_add_template(figure, "compare.gp");
 	return figure;
 }
