@@ -54,13 +54,10 @@ static bool fork_and_wait(struct why *why)
 	return true;
 }
 
-/*
- * A cache that goes by virtual address counts the same on any backing. Huge pages may run out at
- * any time, but small ones stay as they were.
- */
+/* A cache that goes by virtual address counts the same on any backing. */
 static bool has_backing(const struct trial *trial, size_t written, struct why *why)
 {
-	return !models(trial->target, MODEL_PHYSICAL) || (trial->verified && !trial->walk.huge) ||
+	return !models(trial->target, MODEL_PHYSICAL) ||
 	       region_verify(&trial->memory, written, why);
 }
 
@@ -93,11 +90,8 @@ static bool fault_verify(struct trial *trial, uint64_t units, struct why *why)
 	const uint64_t op = trial->point->params[OP];
 
 	/* The others were verified beforehand; their write may split a huge page. */
-	if (units && (op == READ || op == WRITE) &&
-	    !has_backing(trial, op == READ ? 0 : trial->walk.size, why))
-		return false;
-	trial->verified |= units > 0;
-	return true;
+	return !units || (op != READ && op != WRITE) ||
+	       has_backing(trial, op == READ ? 0 : trial->walk.size, why);
 }
 
 static const struct default_points fault_points[] = {

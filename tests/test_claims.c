@@ -155,12 +155,11 @@ static GArray *points_of(const struct geometry *geometry)
 	target.geometry.huge_page = 2 << 20;
 	for (const struct kernel *const *kernel = kernels; *kernel; kernel++) {
 		size_t count;
-		struct point *some = points_default(*kernel, &target, &count);
+		const struct point *some = points_default(*kernel, &target, &count);
 
 		for (size_t i = 0; i < count; i++)
 			if (!some[i].left_out.text[0])
 				g_array_append_val(points, some[i]);
-		free(some);
 	}
 	return points;
 }

@@ -155,7 +155,7 @@ static void default_points_are_sound(void **state)
 				variant % 2 ? MODELS_VALGRIND : MODELS_PROCESSOR | MODEL_SOCKET,
 				.huge_pages = true, .other_cpu = -1, .sibling_cpu = -1};
 			size_t count;
-			struct point *points = points_default(*kernel, &where, &count);
+			const struct point *points = points_default(*kernel, &where, &count);
 
 			assert_true(count > 0 || variant % 2);
 			for (const struct point *each = points; each < points + count; each++) {
@@ -169,7 +169,6 @@ static void default_points_are_sound(void **state)
 				                    sizeof point.expected);
 				assert_sound(each);
 			}
-			free(points);
 		}
 }
 
@@ -236,7 +235,7 @@ static void any_parameters_on_any_geometry_are_sound_or_refused(void **state)
 			continue;
 
 		size_t count;
-		g_autofree struct point *points = points_default(point.kernel, &target, &count);
+		const struct point *points = points_default(point.kernel, &target, &count);
 
 		for (size_t k = 0; k < count; k++)
 			assert_sound(&points[k]);

@@ -280,7 +280,7 @@ static void page_walks_are_offered_with_64k_pages(G_GNUC_UNUSED void **state)
 		target.geometry.huge_page = 512 << 20;
 		for (const struct kernel *const *kernel = kernels; *kernel; kernel++) {
 			size_t count;
-			g_autofree struct point *points = points_default(*kernel, &target, &count);
+			const struct point *points = points_default(*kernel, &target, &count);
 
 			for (const struct point *point = points; point < points + count; point++)
 				if (!point->left_out.text[0]) {

@@ -127,8 +127,7 @@ static void every_profiles_default_points_match(G_GNUC_UNUSED void **state)
 
 		for (const struct kernel *const *kernel = kernels; *kernel; kernel++) {
 			size_t count;
-			g_autofree struct point *defaults =
-				points_default(*kernel, &target, &count);
+			const struct point *defaults = points_default(*kernel, &target, &count);
 
 			if (g_hash_table_add(seen, what_matters(*kernel, &target.geometry)))
 				g_array_append_vals(points, defaults, count);
@@ -183,7 +182,7 @@ static int simulate_with(const char *option, unsigned models, sim_done_fn *check
 	target.models |= models;
 	for (const struct kernel *const *kernel = kernels; *kernel; kernel++) {
 		size_t count;
-		g_autofree struct point *defaults = points_default(*kernel, &target, &count);
+		const struct point *defaults = points_default(*kernel, &target, &count);
 
 		for (size_t i = 0; i < count; i++)
 			if (!range_is_unknown(defaults[i].expected[Q_L2_WRITEBACK]) &&

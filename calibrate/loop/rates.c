@@ -35,8 +35,8 @@ static bool slope_at(const struct result *result, const struct result_event *eve
 	if (slope->units <= 0)
 		return false;
 	slope->value = (windows[1].value - windows[0].value) / slope->units;
-	slope->spread = range_scale(
-		range_add(windows[1].spread, range_scale(windows[0].spread, -1)), 1 / slope->units);
+	slope->spread =
+		range_scale(range_less(windows[1].spread, windows[0].spread), 1 / slope->units);
 	return true;
 }
 
@@ -163,7 +163,7 @@ GArray *loop_rates(const struct result *result, const struct loop_beliefs *belie
 		             slope_at(result, event, true, &empty));
 		rate.value = body.value - empty.value;
 		rate.empty_loop = empty.value;
-		rate.spread = range_add(body.spread, range_scale(empty.spread, -1));
+		rate.spread = range_less(body.spread, empty.spread);
 		units = MAX(units, body.units);
 		g_array_append_val(rates, rate);
 	}

@@ -48,34 +48,27 @@ static bool wants_curve(const struct run *run, enum side side)
 	const GPtrArray *events = run->selection->events;
 	bool wanted = false;
 
-	for (guint i = 0; events->len <= CURVE_EVENTS_MAX && i < events->len; i++) {
-		const struct event *event = events->pdata[i];
-
+	for_each_pointer (const struct event, event, events) {
 		wanted |= !event->claim && event_is_hardware(event);
 		for_each_quantity (q)
 			wanted |= event->claim && weight_is_required(event->claim->weights[q]) &&
 			          quantity_family(q) == FAMILY_CACHE && quantity_side(q) & side;
 	}
-	return wanted && side;
+	return wanted && side && events->len <= CURVE_EVENTS_MAX;
 }
 
-static bool add_default_points(const struct run *run, struct site *site, bool backing_only,
-                               GError **error)
+static void add_default_points(const struct run *run, struct site *site, bool backing_only)
 {
 	for (const struct kernel *const *kernel = kernels; *kernel; kernel++) {
 		if (!run_takes_kernel(run, *kernel) || (backing_only && !(*kernel)->backing))
 			continue;
 
 		size_t count = 0;
-		struct point *points = points_for_plots(
+		const struct point *points = points_for_plots(
 			*kernel, &site->target, wants_curve(run, (*kernel)->curve_side), &count);
 
-		if (!points && count)
-			return failure(error, "%s: out of memory", (*kernel)->name);
 		g_array_append_vals(site->points, points, count);
-		free(points);
 	}
-	return true;
 }
 
 /* The result may be read on a machine with other pages. */
@@ -102,18 +95,16 @@ struct site *site_new(struct run *run, const struct core_type *core, bool backin
 
 	site->core = core;
 	site->target = core ? core->target : simulated_target(run);
-	for (guint j = 0; core && !backing_only && j < run->jobs->len; j++) {
-		const struct job *job = run->jobs->pdata[j];
-
-		if (!job->record->reason && is_about_memory(job->event))
+	for_each_pointer (const struct job, job, run->jobs)
+		if (core && !backing_only && !job->record->reason && is_about_memory(job->event))
 			site->target.models |= MODEL_SOCKET;
-	}
 	site->points = g_array_new(false, false, sizeof(struct point));
 	site->first_point = run->result->points->len;
 	site->jobs = g_ptr_array_new();
 	g_ptr_array_add(run->sites, site);
-	if (run->request->kernel ? !add_given_point(run, site, error)
-	                         : !add_default_points(run, site, backing_only, error))
+	if (!run->request->kernel)
+		add_default_points(run, site, backing_only);
+	else if (!add_given_point(run, site, error))
 		return NULL;
 	site->fastest = g_malloc0_n(site->points->len, sizeof *site->fastest);
 	add_geometry(run->result, name, site->target.geometry);

@@ -19,10 +19,12 @@ enum {
 	UNTOUCHED_SIZE_MAX = 2 * PLAN_SIZE_MAX,
 };
 
+/* The points of the kernel that was planned last. */
+static struct point planned[PLAN_MAX];
+
 struct plan {
 	const struct kernel *kernel;
 	const struct target *target;
-	struct point *points;
 	size_t count;
 	/* The point in the making. */
 	char words[PARAM_MAX][40];
@@ -130,7 +132,7 @@ static bool is_too_large(const struct plan *plan)
 static void add_point(struct plan *plan, int word_count)
 {
 	const char *assignments[PARAM_MAX + 1] = {0};
-	struct point *point = &plan->points[plan->count];
+	struct point *point = &planned[plan->count];
 	struct why why;
 
 	if (plan->count + 2 > PLAN_MAX)
@@ -141,14 +143,14 @@ static void add_point(struct plan *plan, int word_count)
 	if (!point_parse(point, plan->kernel, assignments, plan->units, plan->target, &why))
 		point->left_out = why;
 	for (size_t i = 0; i < plan->count; i++)
-		if (memcmp(plan->points[i].params, point->params, sizeof point->params) == 0)
+		if (memcmp(planned[i].params, point->params, sizeof point->params) == 0)
 			return;
 	if (point->inapplicable)
 		return;
 	plan->count++;
 	plan->units *= 4;
 	if (point->role == PAIR_EFFECT)
-		plan->points[plan->count++] = point_control(point, plan->target);
+		planned[plan->count++] = point_control(point, plan->target);
 }
 
 /* Adds a point for each choice among the alternatives of the words that remain. */
@@ -172,8 +174,7 @@ static void add_rows(struct plan *plan, bool ladders)
 {
 	const unsigned has = plan->target->models;
 
-	for (const struct default_points *row = plan->kernel->points; plan->points && row->params;
-	     row++) {
+	for (const struct default_points *row = plan->kernel->points; row->params; row++) {
 		plan->size = plan->step = 0;
 		plan->units = row->ladder;
 		if ((row->ladder > 0) == ladders && (has & row->with) == row->with &&
@@ -183,19 +184,19 @@ static void add_rows(struct plan *plan, bool ladders)
 	plan->units = 0;
 }
 
-struct point *points_default(const struct kernel *kernel, const struct target *target,
-                             size_t *count)
+const struct point *points_default(const struct kernel *kernel, const struct target *target,
+                                   size_t *count)
 {
-	struct plan plan = {kernel, target, .points = calloc(PLAN_MAX, sizeof *plan.points)};
+	struct plan plan = {.kernel = kernel, .target = target};
 
 	add_rows(&plan, false);
-	if (plan.points && !plan.count && !target->geometry.l1d.size) {
+	if (!plan.count && !target->geometry.l1d.size) {
 		add_point(&plan, 0);
-		because(&plan.points->left_out, "the cache sizes are not known; name a profile or "
-		                                "an lstopo file with --arch");
+		because(&planned->left_out, "the cache sizes are not known; name a profile or "
+		                            "an lstopo file with --arch");
 	}
 	*count = plan.count;
-	return plan.points;
+	return planned;
 }
 
 static bool is_near(uint64_t size, const struct cache *cache)
@@ -235,21 +236,21 @@ static void add_curve(struct plan *plan)
 		}
 }
 
-struct point *points_for_plots(const struct kernel *kernel, const struct target *target,
-                               bool in_full, size_t *count)
+const struct point *points_for_plots(const struct kernel *kernel, const struct target *target,
+                                     bool in_full, size_t *count)
 {
 	struct plan plan = {.kernel = kernel, .target = target};
 
-	plan.points = points_default(kernel, target, &plan.count);
+	points_default(kernel, target, &plan.count);
 
 	const size_t defaults = plan.count;
 
 	if (in_full || !models(target, MODEL_MIDDLE_CACHE))
 		add_rows(&plan, true);
-	if (in_full && plan.points && kernel->curve)
+	if (in_full && kernel->curve)
 		add_curve(&plan);
 	for (size_t i = defaults; i < plan.count; i++)
-		plan.points[i].for_plot = true;
+		planned[i].for_plot = true;
 	*count = plan.count;
-	return plan.points;
+	return planned;
 }

@@ -12,7 +12,6 @@ struct trial {
 	struct region memory, evictor;
 	struct partner partner;
 	uintptr_t cursor, random; /* they carry on from window to window */
-	bool verified;            /* the backing of an earlier window was right */
 	uint32_t *order;          /* freed with the trial */
 };
 

@@ -54,6 +54,11 @@ static inline struct range range_scale(struct range r, double factor)
 	return a < b ? (struct range){a, b} : (struct range){b, a};
 }
 
+static inline struct range range_less(struct range a, struct range b)
+{
+	return range_add(a, range_scale(b, -1));
+}
+
 static inline struct range range_multiply(struct range a, struct range b)
 {
 	struct range low = range_scale(a, b.lo), high = range_scale(a, b.hi);

@@ -103,11 +103,6 @@ static struct range range_least(struct range a, struct range b)
 	return (struct range){fmin(a.lo, b.lo), fmin(a.hi, b.hi)};
 }
 
-static struct range range_less(struct range a, struct range b)
-{
-	return range_add(a, range_scale(b, -1));
-}
-
 /* Splits the misses by address into true ones, which it returns, and aliases. */
 static struct misses expect_aliases(struct point *point, const struct walk *walk, enum level level,
                                     struct misses by_address, const struct target *target)

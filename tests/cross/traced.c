@@ -67,11 +67,10 @@ int main(void)
 		target.geometry.l1i.size = target.geometry.l1d.size =
 			(*kernel)->control ? 16384 : 4096;
 
-		struct point *points = points_default(*kernel, &target, &count);
+		const struct point *points = points_default(*kernel, &target, &count);
 
 		for (size_t i = 0; i < count && ran; i++)
 			ran = run_point(&points[i]);
-		free(points);
 	}
 	return !ran;
 }

@@ -94,12 +94,11 @@ struct bed *bed_new(const struct geometry *geometry, uint32_t seed)
 	result_add_geometry(bed->result, "host", &target.geometry);
 	for (const struct kernel *const *kernel = kernels; *kernel; kernel++) {
 		size_t count;
-		struct point *points = points_default(*kernel, &target, &count);
+		const struct point *points = points_default(*kernel, &target, &count);
 
 		for (size_t i = 0; i < count; i++)
 			if (!points[i].left_out.text[0])
 				g_array_append_val(bed->points, points[i]);
-		free(points);
 	}
 	bed->keys = g_new(uint32_t, bed->points->len);
 	bed->truth = g_malloc_n(bed->points->len, sizeof *bed->truth);

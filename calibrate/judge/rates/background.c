@@ -143,8 +143,8 @@ void background_take_off(const struct background *background, struct row *row)
 	const double least =
 		row->control || background->difference ? -INFINITY : MIN(row->bounds.lo, 0);
 
-	row->bounds = range_add(row->bounds, range_scale(added, -1));
+	row->bounds = range_less(row->bounds, added);
 	row->bounds.lo = MIN(MAX(row->bounds.lo, least), row->bounds.hi);
-	row->earlier = range_add(row->earlier, range_scale(added, -1));
+	row->earlier = range_less(row->earlier, added);
 	row->rate -= background->a_ns.lo ? range_middle(background->a_ns) * row->ns : 0;
 }

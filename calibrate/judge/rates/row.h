@@ -43,7 +43,7 @@ static inline struct range row_amount(const struct row *row, enum quantity q)
 	return amount.lo == control.lo && amount.hi == control.hi &&
 	                       quantity_kind(q) != KIND_MISPREDICT
 	               ? range_exact(0)
-	               : range_add(amount, range_scale(control, -1));
+	               : range_less(amount, control);
 }
 
 /*

@@ -144,12 +144,11 @@ static void list_points(const struct listing *listing)
 	result_add_geometry(result, geometry, &target.geometry);
 	for (const struct kernel *const *kernel = kernels; *kernel; kernel++) {
 		size_t count = 0;
-		struct point *points = points_default(*kernel, &target, &count);
+		const struct point *points = points_default(*kernel, &target, &count);
 
-		for (size_t i = 0; points && i < count; i++)
+		for (size_t i = 0; i < count; i++)
 			add_point(listing, result_add_kernel_point(result, &points[i], geometry),
 			          &points[i]);
-		free(points);
 	}
 	result_free(result);
 }
