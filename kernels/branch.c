@@ -115,6 +115,8 @@ static bool branch_expect(struct point *point, const struct target *target, stru
 	struct range *expected = point->expected;
 	(void)why;
 
+	point->walk =
+		(struct walk){(uint64_t)TARGETS * TARGET_STEP, TARGET_STEP, .access = ACCESS_FETCH};
 	expect_windows(point, kind == RANDOM            ? 8192 / count
 	                      : kind == INDIRECT_RANDOM ? 2048 / count
 	                                                : 2048);
@@ -136,9 +138,7 @@ static bool branch_expect(struct point *point, const struct target *target, stru
 
 static bool branch_prepare(struct trial *trial, struct why *why)
 {
-	trial->walk =
-		(struct walk){(uint64_t)TARGETS * TARGET_STEP, TARGET_STEP, .access = ACCESS_FETCH};
-	return walk_map(trial, why) && walk_write_functions(trial, 0, why);
+	return walk_write_functions(trial, 0, why);
 }
 
 static const struct default_points branch_points[] = {

@@ -78,8 +78,10 @@ static bool filler_expect(struct point *point, const struct target *target, stru
 	const uint64_t kind = point->params[KIND];
 	const struct filler *filler = &fillers[kind];
 	const int count = (int)point->params[COUNT];
+	const uint64_t size = OWN_BYTES + (point->params[SIBLING] ? SIBLING_BYTES : 0);
 	(void)why;
 
+	point->walk = (struct walk){size, size, .access = ACCESS_LOAD};
 	expect_windows(point, filler->units);
 	expect_loop(point, count * filler->instructions);
 	expect(point, Q_LOADS, count * filler->loads);
@@ -102,13 +104,6 @@ static bool filler_expect(struct point *point, const struct target *target, stru
 		expect_only_if(point, target->sibling_cpu >= 0,
 		               "there is no sibling thread to use");
 	return true;
-}
-
-static bool filler_prepare(struct trial *trial, struct why *why)
-{
-	const uint64_t size = OWN_BYTES + (trial->point->params[SIBLING] ? SIBLING_BYTES : 0);
-
-	return trial_map(trial, size, false, why);
 }
 
 static bool filler_arm(struct trial *trial, uint64_t units, struct why *why)
@@ -145,7 +140,6 @@ const struct kernel kernel_filler = {
                    {"sibling", "what the core's other thread does", CHOICES("idle", "busy")}},
 	.points = filler_points,
 	.expect = filler_expect,
-	.prepare = filler_prepare,
 	.arm = filler_arm,
 	.run = filler_run,
 };

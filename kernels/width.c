@@ -18,8 +18,7 @@ static void width_run(struct trial *trial, uint64_t units)
 {
 	const uint64_t *params = trial->point->params;
 	const uint8_t *base = trial->memory.base;
-	const uintptr_t offset =
-		params[ALIGN] ? cache_line(&trial->target->geometry.l1d) - params[BYTES] / 2 : 0;
+	const uintptr_t offset = params[ALIGN] ? trial->walk.step - params[BYTES] / 2 : 0;
 	uintptr_t n = units, value;
 
 	switch (params[BYTES]) {
@@ -29,23 +28,19 @@ static void width_run(struct trial *trial, uint64_t units)
 
 static bool width_expect(struct point *point, const struct target *target, struct why *why)
 {
-	const uint64_t bytes = point->params[BYTES];
+	const uint64_t bytes = point->params[BYTES], line = cache_line(&target->geometry.l1d);
 
-	point->inapplicable = bytes > cache_line(&target->geometry.l1d) ||
+	point->inapplicable = bytes > line ||
 	                      (point->params[ALIGN] && (bytes == 1 || bytes > ISA_SPLIT_BYTES_MAX));
 	if (point->inapplicable)
 		return because(why, "bytes=%d: no such load can be %s here", (int)bytes,
 		               point->params[ALIGN] ? "split" : "made within a line");
+	point->walk = (struct walk){2 * line, line, .access = ACCESS_LOAD};
 	expect_windows(point, 1024);
 	expect_loop(point, 0);
 	expect_loads(point, target, bytes, 1);
 	expect(point, Q_SPLIT_LOADS, (double)point->params[ALIGN]);
 	return true;
-}
-
-static bool width_prepare(struct trial *trial, struct why *why)
-{
-	return trial_map(trial, 2 * cache_line(&trial->target->geometry.l1d), false, why);
 }
 
 static const struct default_points width_points[] = {
@@ -61,6 +56,5 @@ const struct kernel kernel_width = {
                    {"align", "split crosses a line", CHOICES("aligned", "split")}},
 	.points = width_points,
 	.expect = width_expect,
-	.prepare = width_prepare,
 	.run = width_run,
 };

@@ -14,12 +14,3 @@ struct trial {
 	uintptr_t cursor, random; /* they carry on from window to window */
 	uint32_t *order;          /* freed with the trial */
 };
-
-/* Written memory for trial->memory, with the pages that were asked for where that matters. */
-static inline bool trial_map(struct trial *trial, uint64_t size, bool huge, struct why *why)
-{
-	const struct backing_wanted wanted = {CONTENTS_WRITTEN, size, .huge = huge,
-	                                      .verified = models(trial->target, MODEL_PHYSICAL)};
-
-	return region_obtain(&trial->memory, wanted, why);
-}
