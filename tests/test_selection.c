@@ -140,9 +140,12 @@ static void every_listed_name_reads_back(G_GNUC_UNUSED void **state)
 {
 	for (guint a = 0; a < archs_built_in()->len; a++) {
 		const struct arch *arch = archs_built_in()->pdata[a];
-		struct selection *selection = selection_new_on(
-			machine_host(MACHINE_UNKNOWN, "0", -1, NULL),
-			(struct selection_request){.arch = arch->name, .all = true}, NULL);
+		struct selection *selection = selection_new(
+			(struct selection_request){
+				.arch = arch->name,
+				.all = true,
+				.host = machine_host(MACHINE_UNKNOWN, "0", -1, NULL)},
+			NULL);
 		guint count = selection->events->len;
 
 		for (guint i = 0; i < count; i++) {

@@ -388,9 +388,10 @@ static void random_text_is_refused_or_reads_back(G_GNUC_UNUSED void **state)
 		":c=1",   "cycles",  "faults", "D1mr",        "cs",        "\xff", "smi", "{",
 		"::",     "l1d-",    "loads",  "PAPI_L2_DCM", "cpu_atom/",
 	};
-	struct selection *selection =
-		selection_new_on(machine_host(MACHINE_NEHALEM, "0-", -1, NULL),
-	                         (struct selection_request){.events = (char *[]){NULL}}, NULL);
+	struct selection *selection = selection_new(
+		(struct selection_request){.events = (char *[]){NULL},
+	                                   .host = machine_host(MACHINE_NEHALEM, "0-", -1, NULL)},
+		NULL);
 	g_autoptr(GRand) random = g_rand_new_with_seed(1);
 	int accepted = 0;
 

@@ -8,8 +8,9 @@
 struct parts {
 	struct terms required; /* each at the end of its range that is nearest to 0 */
 	struct range room[QUANTITY_MAX];
-	struct sum *base; /* what the room allows at each row */
-	bool overflowed;  /* there are more than a fit has */
+	struct sum *base;       /* what the room allows at each row */
+	bool overflowed;        /* there are more than a fit has */
+	struct problem problem; /* of finding the weights above that base */
 };
 
 /* A processor need not have every width of vector, and then there is nothing to measure. */
@@ -26,12 +27,13 @@ static enum quantity stream_for(const struct inquiry *inquiry, enum quantity q)
 	               : quantity_of(quantity_level(q), KIND_STREAM, quantity_side(q));
 }
 
-static void split_claim(struct parts *parts, struct inquiry *inquiry)
+static struct parts split_claim(struct inquiry *inquiry)
 {
 	struct matrix *matrix = inquiry->matrix;
+	struct parts parts = {.base = sums_new(matrix)};
 	bool any_offered = false;
 
-	*parts = (struct parts){.base = sums_new(matrix)};
+	parts.problem = (struct problem){matrix, parts.base, inquiry->tolerance};
 	for_each_quantity (q)
 		any_offered |= weight_is_required(inquiry->claim->weights[q]) && is_optional(q) &&
 		               matrix->offered[q];
@@ -42,14 +44,15 @@ static void split_claim(struct parts *parts, struct inquiry *inquiry)
 		if (!weight_is_required(weight) ||
 		    (!matrix->offered[q] && stream != QUANTITY_NONE &&
 		     weight_is_required(inquiry->claim->weights[stream])))
-			parts->room[q] = weight;
-		else if (parts->required.count == FIT_MAX)
-			parts->overflowed = true;
+			parts.room[q] = weight;
+		else if (parts.required.count == FIT_MAX)
+			parts.overflowed = true;
 		else if (!is_optional(q) || matrix->offered[q] || !any_offered)
-			parts->required.at[parts->required.count++] = (struct fit_term){
+			parts.required.at[parts.required.count++] = (struct fit_term){
 				q, matrix_amounts(matrix, q), range_clamp(weight, 0)};
 	}
-	sums_add_weights(matrix, parts->base, parts->room);
+	sums_add_weights(matrix, parts.base, parts.room);
+	return parts;
 }
 
 static void note_unmeasured(struct inquiry *inquiry, enum quantity q, struct range extent)
@@ -149,12 +152,11 @@ static void check_exclusions(struct inquiry *inquiry, const struct problem *prob
 }
 
 /* Another quantity that would explain the readings as well as a required one does. */
-static void find_rivals(struct inquiry *inquiry, const struct problem *problem,
-                        const struct parts *parts)
+static void find_rivals(struct inquiry *inquiry, const struct parts *parts)
 {
 	for (int i = 0; i < parts->required.count; i++) {
 		const enum quantity own = parts->required.at[i].quantity;
-		g_autofree struct sum *rest = search_without(problem, &parts->required, i);
+		g_autofree struct sum *rest = search_without(&parts->problem, &parts->required, i);
 
 		for_each_quantity (q) {
 			struct terms rival = parts->required;
@@ -162,18 +164,17 @@ static void find_rivals(struct inquiry *inquiry, const struct problem *problem,
 			if (inquiry->matrix->offered[q] && !quantity_varies(q) &&
 			    !quantity_varies(own) && counts_exactly(q) == counts_exactly(own) &&
 			    !weight_is_required(inquiry->claim->weights[q]) &&
-			    search_exchange(problem, &rival, i, rest, q))
+			    search_exchange(&parts->problem, &rival, i, rest, q))
 				inquiry_add_rival(inquiry, &parts->required, &rival);
 		}
 	}
 }
 
-static void report(struct inquiry *inquiry, const struct problem *problem,
-                   const struct parts *parts)
+static void report(struct inquiry *inquiry, const struct parts *parts)
 {
 	inquiry->explained = true;
 	inquiry->patched = false;
-	inquiry->judgement->fit = terms_to_fit(problem, &parts->required);
+	inquiry->judgement->fit = terms_to_fit(&parts->problem, &parts->required);
 	shares_measure(inquiry->matrix, &parts->required, parts->room, inquiry->tolerance,
 	               &inquiry->judgement->fit, inquiry->judgement->shares);
 }
@@ -238,32 +239,28 @@ static void fix_open_weights(struct inquiry *inquiry, struct parts *parts)
 
 void weigh_claim(struct inquiry *inquiry)
 {
-	struct parts parts;
-
-	split_claim(&parts, inquiry);
-
-	const struct problem problem = {inquiry->matrix, parts.base, inquiry->tolerance};
+	struct parts parts = split_claim(inquiry);
 	struct terms *terms = &parts.required;
 
-	terms_assess(&problem, terms);
+	terms_assess(&parts.problem, terms);
 	/* Only a weight that the claim leaves open can be off here. */
 	if (terms->missed) {
-		terms_solve(&problem, terms);
-		terms_round(&problem, terms);
+		terms_solve(&parts.problem, terms);
+		terms_round(&parts.problem, terms);
 		for (struct fit_term *term = terms->at; term < terms->at + terms->count; term++)
 			term->weight =
 				range_clamp(inquiry->claim->weights[term->quantity], term->weight);
-		terms_assess(&problem, terms);
+		terms_assess(&parts.problem, terms);
 	}
 	if (!terms->missed && terms->count && !parts.overflowed) {
-		report(inquiry, &problem, &parts);
+		report(inquiry, &parts);
 		fix_open_weights(inquiry, &parts);
 		/* One row may have met a burst, and be narrow in the wrong place. */
 		inquiry->matrix->two_witnesses = inquiry->event->source->models & MODEL_NOISE;
-		find_resolution(inquiry, &problem, terms);
+		find_resolution(inquiry, &parts.problem, terms);
 		inquiry->matrix->two_witnesses = false;
-		check_exclusions(inquiry, &problem, terms);
-		find_rivals(inquiry, &problem, &parts);
+		check_exclusions(inquiry, &parts.problem, terms);
+		find_rivals(inquiry, &parts);
 	}
 	g_free(parts.base);
 }
@@ -323,13 +320,9 @@ static bool is_within_claim(const struct inquiry *inquiry)
  * counted. */
 static void add_one_term(struct inquiry *inquiry)
 {
-	struct parts parts;
-
-	split_claim(&parts, inquiry);
-
-	const struct problem problem = {inquiry->matrix, parts.base, inquiry->tolerance};
+	struct parts parts = split_claim(inquiry);
 	const struct terms claimed = parts.required;
-	g_autofree struct sum *rest = terms_predict(&problem, &claimed, -1);
+	g_autofree struct sum *rest = terms_predict(&parts.problem, &claimed, -1);
 
 	for_each_quantity (q) {
 		if (!inquiry->matrix->offered[q] || quantity_varies(q) ||
@@ -345,12 +338,12 @@ static void add_one_term(struct inquiry *inquiry)
 		parts.required = claimed;
 		parts.required.at[parts.required.count++] =
 			(struct fit_term){q, amounts, range_middle(extent)};
-		terms_assess(&problem, &parts.required);
-		terms_round(&problem, &parts.required);
+		terms_assess(&parts.problem, &parts.required);
+		terms_round(&parts.problem, &parts.required);
 		if (!parts.required.missed) {
 			g_array_set_size(inquiry->judgement->rivals, 0);
 			g_array_set_size(inquiry->judgement->shares, 0);
-			report(inquiry, &problem, &parts);
+			report(inquiry, &parts);
 			break;
 		}
 	}
@@ -359,11 +352,7 @@ static void add_one_term(struct inquiry *inquiry)
 
 void weigh_deviation(struct inquiry *inquiry)
 {
-	struct parts parts;
-
-	split_claim(&parts, inquiry);
-
-	const struct problem problem = {inquiry->matrix, parts.base, inquiry->tolerance};
+	struct parts parts = split_claim(inquiry);
 	const double factor = common_factor(inquiry);
 
 	for (int i = 0; i < parts.required.count; i++)
@@ -371,8 +360,8 @@ void weigh_deviation(struct inquiry *inquiry)
 	for_each_quantity (q)
 		parts.room[q] = range_scale(parts.room[q], factor);
 	renew_base(inquiry, &parts);
-	if (reweigh(&problem, &parts.required))
-		report(inquiry, &problem, &parts);
+	if (reweigh(&parts.problem, &parts.required))
+		report(inquiry, &parts);
 	else
 		weigh_freely(inquiry);
 	if (!inquiry->still && is_within_claim(inquiry))

@@ -143,9 +143,10 @@ static bool choose_arch(struct selection *selection, const char *name, GError **
 	return arch;
 }
 
-static struct selection *empty_on(struct host *host, struct selection_request request,
-                                  GError **error)
+struct selection *selection_new_empty(struct selection_request request, GError **error)
 {
+	struct host *host = request.host ?: host_open(request.cpu, error);
+
 	if (!host)
 		return NULL;
 
@@ -269,24 +270,13 @@ static bool select_events(struct selection *selection, struct selection_request 
 	return !request.claim || apply_claim(selection, request.claim, error);
 }
 
-struct selection *selection_new_on(struct host *host, struct selection_request request,
-                                   GError **error)
+struct selection *selection_new(struct selection_request request, GError **error)
 {
-	struct selection *selection = empty_on(host, request, error);
+	struct selection *selection = selection_new_empty(request, error);
 
 	if (selection && !select_events(selection, request, error))
 		g_clear_pointer(&selection, selection_free);
 	return selection;
-}
-
-struct selection *selection_new(struct selection_request request, GError **error)
-{
-	return selection_new_on(host_open(request.cpu, error), request, error);
-}
-
-struct selection *selection_new_empty(struct selection_request request, GError **error)
-{
-	return empty_on(host_open(request.cpu, error), request, error);
 }
 
 void selection_free(struct selection *selection)

@@ -12,6 +12,7 @@ struct selection_request {
 	const char *arch, *claim, *events_file;
 	int cpu; /* -1 for any */
 	bool all;
+	struct host *host; /* taken over; NULL for this machine */
 };
 
 struct selection {
@@ -27,8 +28,6 @@ struct selection {
 struct selection *selection_new(struct selection_request, GError **);
 /* Only the host and the arch, for commands that name no events. */
 struct selection *selection_new_empty(struct selection_request, GError **);
-/* As selection_new(), on a given host, which it takes over. */
-struct selection *selection_new_on(struct host *, struct selection_request, GError **);
 /* Adds the events of one --event. */
 bool selection_add(struct selection *, const char *list, GError **);
 /* Adds the events that belong to no processor: perf's generic ones and the stand-ins. */

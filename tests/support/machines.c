@@ -148,8 +148,8 @@ static struct selection *machine_select(enum machine machine, struct selection_r
 	char *lists[] = {(char *)events, NULL};
 
 	options.events = events ? lists : NULL;
-	return selection_new_on(machine_host(machine, "0-", options.cpu ?: -1, error), options,
-	                        error);
+	options.host = machine_host(machine, "0-", options.cpu ?: -1, error);
+	return options.host ? selection_new(options, error) : NULL;
 }
 
 const struct selection *machine_selection(enum machine machine, struct selection_request options,
