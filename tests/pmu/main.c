@@ -13,9 +13,6 @@ WRAP(int, main, (int argc, char **argv))
 	if (!machine_build(argc > 1 ? argv[1] : ""))
 		return 2;
 	meanings_load();
-	/* The other commands name the machine themselves. */
-	if (argc > 2 && (g_str_equal(argv[2], "compare") || g_str_equal(argv[2], "metric")))
-		g_printerr("simulated-pmu: the counts are made up, and are no chip's\n");
 	argv[1] = argv[0];
 	return REAL(main)(argc - 1, argv + 1);
 }

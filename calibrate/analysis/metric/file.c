@@ -317,8 +317,9 @@ char *likwid_group_path(const char *group, const char *arch, GError **error)
 		return failure_null(error,
 		                    "%s: no such file, and no such group of likwid's for %s%s",
 		                    group, arch, nearest_hint(group, names, ""));
-	return failure_null(error,
-	                    "%s: no such file, and likwid has no groups here for %s; install it, "
-	                    "or give --arch or a group's file",
-	                    group, arch);
+	return failure_null(
+		error,
+		"%s: no such file, and likwid is not installed or has no groups for %s; "
+		"give --arch or a group's file",
+		group, arch);
 }
