@@ -10,12 +10,14 @@ static bool stride_expect(struct point *point, const struct target *target, stru
 }
 
 static const struct default_points stride_points[] = {
+	/* The largest first: the others reuse its memory. */
+	{.params = "size=PAST_L3 pages=best"},
 	{.params = "size=L1D/4 step=8 op=load|store"},
 	{.params = "size=4*L1D step=8 pages=best"},
 	{.params = "size=4*L1D step=16 op=store pages=best"},
 	/* Few enough lines to fit, so that only the first pass misses. */
 	{.params = "size=L1D/4 start=cold op=load|store"},
-	{.params = "size=L1D/4|L1D|4*L1D|L2/4|L2|PAST_L2|L3/4|L3|PAST_L3 pages=best"},
+	{.params = "size=L1D/4|L1D|4*L1D|L2/4|L2|PAST_L2|L3/4|L3 pages=best"},
 	{.params = "size=4*L1D|PAST_L2|PAST_L3 op=store pages=best"},
 	/* Every third line: the neighbours are never used. */
 	{.params = "size=12*L1D|3*PAST_L2 step=3*LINE pages=best"},

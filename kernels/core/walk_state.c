@@ -78,14 +78,15 @@ static void walk_warm(struct trial *trial)
 	if (walk->cold && (models(trial->target, MODEL_FLUSH) || walk->access != ACCESS_FETCH))
 		return;
 	if (walk->order != ORDER_RANDOM) {
-		/*
-		 * A real last level may still hold the start of the buffer, until
-		 * a whole pass is over.
+		/* A real last level holds some of what the set-up wrote, until it has overflowed.
 		 */
-		const bool whole =
+		const bool through =
 			walk->order == ORDER_ASCENDING && models(trial->target, MODEL_PREFETCH);
+		const uint64_t past = 2 * geometry_last_level(&trial->target->geometry)->size /
+		                      least(walk->step, cache_line(cache));
 
-		trial->point->kernel->run(trial, whole ? walk_places(walk) : units);
+		trial->point->kernel->run(
+			trial, through ? least(walk_places(walk), most(past, units)) : units);
 		return;
 	}
 	/* Random draws would take many passes to reach every line. */
