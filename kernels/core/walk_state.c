@@ -78,8 +78,7 @@ static void walk_warm(struct trial *trial)
 	if (walk->cold && (models(trial->target, MODEL_FLUSH) || walk->access != ACCESS_FETCH))
 		return;
 	if (walk->order != ORDER_RANDOM) {
-		/* A real last level holds some of what the set-up wrote, until it has overflowed.
-		 */
+		/* A real last level holds some of what the set-up wrote until it overflows. */
 		const bool through =
 			walk->order == ORDER_ASCENDING && models(trial->target, MODEL_PREFETCH);
 		const uint64_t past = 2 * geometry_last_level(&trial->target->geometry)->size /

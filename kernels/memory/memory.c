@@ -146,8 +146,7 @@ static bool read_backing(const struct region *region, uint64_t *present, uint64_
 	uint64_t entries[512];
 	size_t at = 0;
 
-	/* Only the first byte of a huge page was touched, so its end is there only if it is huge.
-	 */
+	/* Only a huge page's first byte was touched, so its end is there only if it is huge. */
 	while (pagemap >= 0 && at < region->size) {
 		const size_t count = region->huge ? 1 : least((region->size - at) / page, 512);
 		const uintptr_t end_page = ((uintptr_t)region->base + at + page) / small - 1;
