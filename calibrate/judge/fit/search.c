@@ -448,6 +448,22 @@ static bool stands_in(const struct problem *problem, const struct terms *terms)
 	return false;
 }
 
+/* A side effect that no row shows explains only by its room, or where anything may happen. */
+static bool has_unseen_term(const struct problem *problem, const struct terms *terms)
+{
+	for (int i = 0; i < terms->count; i++) {
+		const struct fit_term *term = &terms->at[i];
+		g_autofree struct sum *rest = terms_predict(problem, terms, i);
+
+		if (quantity_varies(term->quantity) && term->weight > 0 &&
+		    matrix_extent_of(problem->matrix, rest,
+		                     matrix_amounts(problem->matrix, term->quantity), 1, &INEXACT)
+		                    .lo < WEIGHT_LEAST)
+			return true;
+	}
+	return false;
+}
+
 /* No pair measures a whole less its part, so a side effect alone may do as well. */
 static void find_lone_rivals(const struct problem *problem, struct explanation *explanation)
 {
@@ -482,5 +498,6 @@ void search(struct explanation *explanation, struct matrix *matrix)
 	if (terms->count > 1)
 		find_lone_rivals(&problem, explanation);
 	explanation->patched = is_patched(matrix, terms);
-	explanation->ambiguous = stands_in(&problem, terms) || has_unmeasured_shape(terms);
+	explanation->ambiguous = stands_in(&problem, terms) || has_unmeasured_shape(terms) ||
+	                         has_unseen_term(&problem, terms);
 }
