@@ -460,6 +460,34 @@ static void a_whole_less_its_part_is_measured_as_one(G_GNUC_UNUSED void **state)
 	               FINDING_UNMEASURED, "from 0.74 to 1.5");
 }
 
+static void a_point_where_the_room_cancels_a_weight_bounds_no_multiple(G_GNUC_UNUSED void **state)
+{
+	/* Half as much again of both would read the same. */
+	for (int i = 0; i < 2; i++) {
+		add_point("other", "nops=1,int_multiplies=1", 1);
+		add_point("other", "nops=0.6:1", 1);
+	}
+	assert_finding(EVENT("nops=1,int_multiplies=-1:0", 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1),
+	               FINDING_UNMEASURED, "to 1.");
+}
+
+static void a_side_effect_must_show_to_be_named(G_GNUC_UNUSED void **state)
+{
+	struct result_point *lone = add_point("lone", "fences=2,l1d_store_miss=1", 300);
+
+	lone->control = (int)result->points->len;
+	add_point("lone", "fences=2", 100);
+	for (int i = 0; i < 2; i++)
+		add_point("other", "instructions=4,l1d_wrong_path_miss=1", 5);
+	assert_finding(EVENT(NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1), FINDING_WEIGHTS,
+	               "mispredicted path");
+	/* It fits where anything may happen, and all but rests where it should count. */
+	for (int i = 0; i < 2; i++)
+		add_point("other", "instructions=4,l1d_wrong_path_miss=0:", 5);
+	assert_finding(EVENT(NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0.1, 1, 1),
+	               FINDING_NO_SIMPLE_PATTERN, "");
+}
+
 static void a_multiple_has_a_multiple_of_the_room(G_GNUC_UNUSED void **state)
 {
 	add_point("other", "loads=1,l1d_stream_miss=1", 1);
@@ -539,6 +567,8 @@ int main(void)
 		TEST(a_doubled_weight_is_not_put_down_to_an_open_one),
 		TEST(an_excluded_miss_is_not_put_down_to_an_open_one),
 		TEST(a_whole_less_its_part_is_measured_as_one),
+		TEST(a_point_where_the_room_cancels_a_weight_bounds_no_multiple),
+		TEST(a_side_effect_must_show_to_be_named),
 		TEST(a_multiple_has_a_multiple_of_the_room),
 		TEST(a_simulators_streams_are_misses),
 		TEST(a_width_that_the_processor_lacks_needs_no_measuring),

@@ -84,10 +84,11 @@ static void find_resolution(struct inquiry *inquiry, const struct problem *probl
 	if (!fixed)
 		return;
 
-	g_autofree struct sum *together =
-		terms_predict(&(struct problem){.matrix = inquiry->matrix}, terms, -1);
+	/* The room grows by that factor too, so a row where it cancels a weight bounds nothing. */
+	g_autofree struct sum *together = terms_predict(problem, terms, -1),
+			      *none = sums_new(inquiry->matrix);
 	const struct range extent =
-		matrix_extent(inquiry->matrix, problem->base, together, inquiry->tolerance);
+		matrix_extent(inquiry->matrix, none, together, inquiry->tolerance);
 
 	*resolution = MAX(*resolution, reach_beyond(extent, range_exact(1)));
 	if (reach_beyond(extent, range_exact(1)) >= inquiry->tolerance->resolution) {

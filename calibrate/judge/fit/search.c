@@ -448,20 +448,24 @@ static bool stands_in(const struct problem *problem, const struct terms *terms)
 	return false;
 }
 
-/* A side effect that no row shows explains only by its room, or where anything may happen. */
+/* A side effect that no two rows show explains only by its room, or where anything may happen. */
 static bool has_unseen_term(const struct problem *problem, const struct terms *terms)
 {
+	struct matrix *matrix = problem->matrix;
+	bool unseen = false;
+
+	matrix->two_witnesses = true;
 	for (int i = 0; i < terms->count; i++) {
-		const struct fit_term *term = &terms->at[i];
+		const enum quantity q = terms->at[i].quantity;
 		g_autofree struct sum *rest = terms_predict(problem, terms, i);
 
-		if (quantity_varies(term->quantity) && term->weight > 0 &&
-		    matrix_extent_of(problem->matrix, rest,
-		                     matrix_amounts(problem->matrix, term->quantity), 1, &INEXACT)
-		                    .lo < WEIGHT_LEAST)
-			return true;
+		unseen |=
+			quantity_varies(q) && terms->at[i].weight > 0 &&
+			matrix_extent_of(matrix, rest, matrix_amounts(matrix, q), 1, &INEXACT).lo <
+				NEARLY_WHOLE * terms->at[i].weight;
 	}
-	return false;
+	matrix->two_witnesses = false;
+	return unseen;
 }
 
 /* No pair measures a whole less its part, so a side effect alone may do as well. */
