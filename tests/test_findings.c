@@ -330,6 +330,24 @@ static void a_stall_must_rest(G_GNUC_UNUSED void **state)
 	              FINDING_UNTIMED, "");
 }
 
+static void a_stall_whose_pace_is_not_known_does_not_pass(G_GNUC_UNUSED void **state)
+{
+	const struct counter counter = ticking(3, "l1i_miss=1");
+	struct result_event *event =
+		bed_plant(bed, "planted", claim_of("L1I:CYCLES_STALLED"), &counter);
+
+	/* A second round that reads nothing leaves each lone miss anywhere between the two. */
+	for (uint32_t i = 0; i < bed->points->len; i++) {
+		const struct point *point = &g_array_index(bed->points, struct point, i);
+
+		for (int w = 0; point->role == PAIR_EFFECT && w < point->window_count; w++)
+			readings_add(&event->readings,
+			             &(struct reading){i, 3, 1, point->windows[w],
+			                               (double[]){9, 9, 9}, NULL});
+	}
+	check_finding(bed->result, event, FINDING_UNTIMED, "");
+}
+
 static void many_prefetches_for_a_miss_are_no_stall(G_GNUC_UNUSED void **state)
 {
 	assert_int_equal(assert_finding(NULL, counting("l1i_miss=4,l1i_unused_neighbour=60"),
@@ -406,6 +424,7 @@ int main(void)
 		TEST(a_clock_whose_speed_changes_is_not_convicted),
 		TEST(instructions_are_no_clock_where_time_is_made_of_them),
 		TEST(a_stall_must_rest),
+		TEST(a_stall_whose_pace_is_not_known_does_not_pass),
 		TEST(many_prefetches_for_a_miss_are_no_stall),
 		TEST(what_a_verdict_rests_on_is_read_again),
 		TEST(a_stall_follows_the_wait_that_it_names),

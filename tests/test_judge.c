@@ -412,6 +412,10 @@ static void a_slow_point_outside_has_the_background_read_again(G_GNUC_UNUSED voi
 	struct result_event *event = EVENT(LOADS, 1, 1, 2, 8, 8, 0, 1, 0, 1.3, 1.7);
 	assert_finding(event, FINDING_NO_WEIGHTS, "");
 	assert_true(asks_again_for(event, 7));
+	/* Also where a fast point is further out. */
+	event = EVENT(LOADS, 9, 1, 2, 8, 8, 0, 1, 0, 1.3, 1.7);
+	assert_finding(event, FINDING_NO_WEIGHTS, "");
+	assert_true(asks_again_for(event, 7));
 }
 
 static void a_kind_of_miss_is_counted_everywhere_or_nowhere(G_GNUC_UNUSED void **state)

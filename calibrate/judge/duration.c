@@ -159,7 +159,8 @@ static void expect_stall(struct inquiry *inquiry)
 			other_waits++;
 		}
 	}
-	inquiry->explained = MIN(named_waits, MIN(other_waits, calm)) >= POINTS_TO_CONVICT;
+	inquiry->explained = inquiry->judgement->pace &&
+	                     MIN(named_waits, MIN(other_waits, calm)) >= POINTS_TO_CONVICT;
 }
 
 void duration_expect(struct inquiry *inquiry, enum duration duration)

@@ -296,10 +296,11 @@ void observe_choose_retakes(struct inquiry *inquiry)
 	g_autofree struct ranked *counting =
 		inquiry->rates.wildness.undecided ? rank(inquiry, merit_counting) : NULL;
 
-	for (size_t i = 0; i < RETAKES_MOST && doubtful[i].merit > 0; i++)
+	for (size_t i = 0; i < RETAKES_MOST && doubtful[i].merit > 0; i++) {
 		ask(inquiry, rows[doubtful[i].index], 1);
-	if (doubtful->merit > 0 && rows[doubtful->index]->ns >= LONG_WAIT_NS)
-		ask_for_background(inquiry, rows[doubtful->index]);
+		if (rows[doubtful[i].index]->ns >= LONG_WAIT_NS)
+			ask_for_background(inquiry, rows[doubtful[i].index]);
+	}
 	for (size_t i = 0; inquiry->unfitted && i < inquiry->matrix->count; i++)
 		if (inquiry->unfitted[i])
 			ask(inquiry, rows[i], 1);
