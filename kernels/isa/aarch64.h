@@ -77,6 +77,7 @@
 // clang-format on
 
 enum {
+	ISA_ADD_CYCLES = 1,
 	ISA_WRAP_INSNS = 2,
 	ISA_PICK_INSNS = 1,
 	ISA_INDIRECT_INSNS = 1,
@@ -99,7 +100,7 @@ static inline bool isa_has(enum isa_feature feature)
 	return feature != ISA_STRING && feature != ISA_FP_256 && feature != ISA_FP_512;
 }
 
-static const uint32_t isa_nop = 0xd503201f, isa_return = 0xd65f03c0;
+static const uint32_t isa_nop = 0xd503201f, isa_short_nop = 0xd503201f, isa_return = 0xd65f03c0;
 
 static inline void isa_write_hop(uint8_t *at, const uint8_t *next)
 {

@@ -30,7 +30,8 @@
  * A call stores, and a return loads, ISA_CALL_ACCESSES words. ISA_FP_FORMS lists the
  * floating-point instructions, and ISA_LOAD_FORMS a load of each width. ISA_L1_IS_LRU says that
  * every known L1 of the instruction set loses a ring that does not fit, as LRU does.
- * Generated code is made of isa_nop, isa_return and what isa_write_hop() writes.
+ * Generated code is made of isa_nop, isa_return and what isa_write_hop() writes. isa_short_nop is
+ * the shortest no-op, and as long as isa_return. A dependent ASM_ADD takes ISA_ADD_CYCLES.
  */
 #pragma once
 

@@ -45,6 +45,7 @@
 #define ISA_FP_FORMS(X) X(SCALAR_DOUBLE, "", "", "", "")
 
 enum {
+	ISA_ADD_CYCLES = 1,
 	ISA_WRAP_INSNS = 0,
 	ISA_PICK_INSNS = 0,
 	ISA_INDIRECT_INSNS = 0,
@@ -60,7 +61,7 @@ enum {
 	ISA_HOP_REACH = 1 << 30,
 };
 
-static const uint32_t isa_nop = 0, isa_return = 0;
+static const uint32_t isa_nop = 0, isa_short_nop = 0, isa_return = 0;
 
 #define isa_has(feature) ((void)(feature), false)
 #define isa_write_hop(at, next) ((void)(at), (void)(next))

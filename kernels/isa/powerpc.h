@@ -95,6 +95,7 @@
 // clang-format on
 
 enum {
+	ISA_ADD_CYCLES = sizeof(void *) == 8 ? 2 : 1, /* POWER8 to POWER10; the 750 */
 	ISA_WRAP_INSNS = 4,
 	ISA_PICK_INSNS = 1,
 	ISA_INDIRECT_INSNS = 2,
@@ -117,7 +118,7 @@ static inline bool isa_has(enum isa_feature feature)
 	return feature == ISA_KERNELS || feature == ISA_FP || feature == ISA_FMA;
 }
 
-static const uint32_t isa_nop = 0x60000000, isa_return = 0x4e800020;
+static const uint32_t isa_nop = 0x60000000, isa_short_nop = 0x60000000, isa_return = 0x4e800020;
 
 static inline void isa_write_hop(uint8_t *at, const uint8_t *next)
 {

@@ -79,6 +79,7 @@
 // clang-format on
 
 enum {
+	ISA_ADD_CYCLES = 1,
 	ISA_WRAP_INSNS = 3,
 	ISA_PICK_INSNS = 4,
 	ISA_INDIRECT_INSNS = 1,
@@ -108,7 +109,7 @@ static inline bool isa_has(enum isa_feature feature)
 	}
 }
 
-static const uint8_t isa_nop[] = {0x0f, 0x1f, 0x40, 0x00}, isa_return = 0xc3;
+static const uint8_t isa_nop[] = {0x0f, 0x1f, 0x40, 0x00}, isa_short_nop = 0x90, isa_return = 0xc3;
 
 /* One block: decrements the function's argument, returns if it is 0, else jumps to next. */
 static inline void isa_write_hop(uint8_t *at, const uint8_t *next)
