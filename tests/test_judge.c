@@ -278,6 +278,19 @@ static void time_shows_a_ring_that_was_learned(G_GNUC_UNUSED void **state)
 	assert_false(point_at(0)->doubted || point_at(8)->doubted);
 }
 
+static void a_learned_ring_discredits_no_random_draws(G_GNUC_UNUSED void **state)
+{
+	/* The generator takes five times as long as a hit, and the ring next to nothing more. */
+	const struct result_point *hits = add_point("chase", "loads=1", 5),
+				  *misses = add_point("chase", "loads=1,l1d_load_miss=0.75", 7);
+
+	point_at(0)->repeating = point_at(1)->repeating = true;
+	point_at(1)->ns = 1.6;
+	judge_result(result);
+	assert_true(point_at(1)->doubted);
+	assert_false(hits->doubted || misses->doubted);
+}
+
 static void time_shows_a_predictor_that_is_off(G_GNUC_UNUSED void **state)
 {
 	const struct result_point *fixed = add_point("branch", "indirect_branches=1", 2);
@@ -559,6 +572,7 @@ int main(void)
 		TEST(an_interrupted_run_decides_only_what_it_finished),
 		TEST(time_doubts_a_point_that_missed_its_level),
 		TEST(time_shows_a_ring_that_was_learned),
+		TEST(a_learned_ring_discredits_no_random_draws),
 		TEST(time_shows_a_predictor_that_is_off),
 		TEST(a_cold_start_is_judged_on_its_total),
 		TEST(a_few_timed_points_make_no_clock),

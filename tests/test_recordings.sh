@@ -86,6 +86,12 @@ gem5() {
 	END
 }
 
+gem5_learning() {
+	report "$outside/recordings/gem5-learning-claims.json"
+	holds "$scratch/judged.json" '[.events[] | select(.name | test("^l1d.(.*Mshr|fills)|^l2.accesses")) | .verdict] |
+		length == 6 and all(. == "as-documented")'
+}
+
 real_chips() {
 	verdicts haswell-ring <<-END
 		ALL_LOADS|deviates|no known pattern
@@ -109,6 +115,7 @@ if [[ -d $outside/recordings && -d $outside/released ]]; then
 	check "released files open whole, with their verdicts" released_files_open_whole
 	check "gem5 with plain caches" gem5 lru
 	check "gem5 with prefetchers" gem5 prefetch
+	check "gem5 with a prefetcher that learns the ring" gem5_learning
 	check "other people's runs on real chips" real_chips
 else
 	skip "no recordings in RECORDINGS"

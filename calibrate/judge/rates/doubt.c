@@ -46,31 +46,37 @@ static double fastest(const GPtrArray *points, enum tier tier, bool rings, bool 
 	return best;
 }
 
-/* Each level's time, or 0. Disturbance slows a cache down, and prefetching speeds memory up. */
-static void find_latencies(const GPtrArray *points, double latency[TIERS])
+/*
+ * Each level's time, or 0. Disturbance slows a cache down, and prefetching speeds memory up. A ring
+ * that was learned has the time of no level.
+ */
+static void find_latencies(const GPtrArray *points, bool learned, double latency[TIERS])
 {
 	for (enum tier tier = IN_L1; tier < IN_MEMORY; tier++)
-		latency[tier] =
-			fastest(points, tier, true, true, NEXT_LEVEL_FACTOR * latency[tier - 1]);
+		latency[tier] = fastest(points, tier, tier == IN_L1 || !learned, true,
+		                        NEXT_LEVEL_FACTOR * latency[tier - 1]);
 	for_each_pointer (const struct result_point, point, points)
 		if (tier_of(point) == IN_MEMORY && point->ns >= NEXT_LEVEL_FACTOR * latency[IN_L3])
 			latency[IN_MEMORY] = MAX(latency[IN_MEMORY], point->ns);
 }
 
-static bool missed_its_level(const struct result_point *point, const double latency[TIERS])
+/* Drawing a place takes time too, so random draws are too slow only by what they take beyond it. */
+static bool missed_its_level(const struct result_point *point, const double latency[TIERS],
+                             double drawing)
 {
 	const double ns = point->ns, l1 = latency[IN_L1], l2 = latency[IN_L2];
+	const double waited = point->repeating ? ns : ns - drawing;
 	const double nearer = MAX(l1, l2), memory = latency[IN_MEMORY];
 
 	switch (tier_of(point)) {
 	case IN_L1:
-		return ns > SAME_LEVEL_FACTOR * l1;
+		return waited > SAME_LEVEL_FACTOR * l1;
 	case IN_L2:
-		return ns < NEXT_LEVEL_FACTOR * l1 || (l1 && ns > L2_FACTOR_MOST * l1) ||
-		       (l2 && ns > SAME_LEVEL_FACTOR * l2);
+		return ns < NEXT_LEVEL_FACTOR * l1 || (l1 && waited > L2_FACTOR_MOST * l1) ||
+		       (l2 && waited > SAME_LEVEL_FACTOR * l2);
 	case IN_L3:
 		return ns < NEXT_LEVEL_FACTOR * nearer ||
-		       ns - nearer > L3_SHARE_MOST * ((memory ?: 2 * MEMORY_NS_LEAST) - nearer);
+		       waited - nearer > L3_SHARE_MOST * ((memory ?: 2 * MEMORY_NS_LEAST) - nearer);
 	case IN_MEMORY:
 		return ns < 2 * nearer || ns < MIN(2 * latency[IN_L3], MEMORY_NS_LEAST) ||
 		       ns < MEMORY_SHARE_LEAST * memory;
@@ -114,13 +120,18 @@ static void doubt_chains(const GPtrArray *points)
 	double latency[TIERS] = {0};
 	bool l3_is_taken = false;
 
-	find_latencies(points, latency);
+	find_latencies(points, learned, latency);
+
+	const double drawing = MAX(0, fastest(points, IN_L1, false, true, 0) - latency[IN_L1]);
+
 	for_each_pointer (struct result_point, point, points) {
+		const bool missed = missed_its_level(point, latency, drawing);
+
 		point->doubted |=
-			missed_its_level(point, latency) ||
+			missed ||
 			(learned && point->repeating &&
 		         (misses(point, Q_L1D_LOAD_MISS) || misses(point, Q_L1D_STORE_MISS)));
-		l3_is_taken |= tier_of(point) == IN_L3 && missed_its_level(point, latency);
+		l3_is_taken |= tier_of(point) == IN_L3 && missed;
 	}
 	for_each_pointer (struct result_point, point, points) {
 		point->crowded = false;
