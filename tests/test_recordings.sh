@@ -10,12 +10,29 @@ report() {
 	"$CALIBRATE" report --no-plots --json "$@" >"$scratch/judged.json" || [[ $? != 2 ]]
 }
 
-# first_kernels CLAIM POINTS: a file as 0.1.0 wrote it. Each point has the rate that is read there.
-first_kernels() {
-	jq -n "$2 as \$points | {format: 1, points: \$points, events: [{name: \"E\", claim: $1, readings: [
+# judge_points CLAIM POINTS: each point has the rate that is read there.
+judge_points() {
+	jq -n "$2 as \$points | {format: 1, geometries: {host: {}}, points: \$points, events: [{name: \"E\", claim: $1, readings: [
 		\$points | to_entries[] | (4096, 16384) as \$n |
 		{point: .key, n: \$n, counts: [range(3) as \$_ | 7 + .value.rate * \$n | round]}]}]}" >"$scratch/old.json"
 	report "$scratch/old.json"
+}
+
+# The same in a file as 0.1.0 wrote it.
+first_kernels() {
+	judge_points "$1" "($2"' | map(.geometry = "host" | .expected += {instructions: 3, taken_branches: 1,
+		indirect_calls: 0, nops: 0, int_multiplies: 0, vector_moves: 0, rep_strings: 0, fp_512_double: 0,
+		fp_fma_lanes: 0, syscalls: 0}))'
+}
+
+own_kernels_may_have_our_names() {
+	for kernel in chase stream walker fp; do
+		judge_points '{l1d_writeback: 1}' '[(0, 1, 2) as $misses | {kernel: "'"$kernel"'", rate: $misses,
+			geometry: "host", params: {blocks: ($misses + 1)},
+			expected: {loads: 1, loads_256: 1, stores: 0, l1i_miss: 1, l1d_load_miss: $misses, l1d_writeback: 0}}]'
+		holds "$scratch/judged.json" '[.points[] | .expected, .control, .dependent] ==
+			[$own[0].points[] | .expected, null, null]' --slurpfile own "$scratch/old.json"
+	done
 }
 
 fetches_are_found_by_pairs() {
@@ -111,6 +128,7 @@ real_chips() {
 require jq
 check "an old file's walkers tell fetches from misses" fetches_are_found_by_pairs
 check "an old file's loads may write back" lines_were_left_dirty
+check "another tool's file keeps its expectations" own_kernels_may_have_our_names
 if [[ -d $outside/recordings && -d $outside/released ]]; then
 	check "released files open whole, with their verdicts" released_files_open_whole
 	check "gem5 with plain caches" gem5 lru

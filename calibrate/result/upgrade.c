@@ -3,6 +3,28 @@
 #include "events/base/each.h"
 #include "kernels/list.h"
 
+/*
+ * Other tools' files have no revision either, and may use any name for a kernel. Version 0.1.0
+ * gave each point a geometry, and stated all the quantities of its day and none of the later ones.
+ */
+static bool is_of_first_kernels(const struct result_point *point)
+{
+	static const enum quantity always[] = {Q_INSTRUCTIONS, Q_TAKEN_BRANCHES, Q_INDIRECT_CALLS,
+	                                       Q_NOPS,         Q_INT_MULTIPLIES, Q_VECTOR_MOVES,
+	                                       Q_REP_STRINGS,  Q_FP_512_DOUBLE,  Q_FP_FMA_LANES,
+	                                       Q_SYSCALLS};
+	static const enum quantity later[] = {
+		Q_LOADS_128, Q_LOADS_256,          Q_LOADS_512,          Q_SPLIT_LOADS,
+		Q_PAUSES,    Q_L2_WRONG_PATH_MISS, Q_LLC_WRONG_PATH_MISS};
+	bool is = point->geometry && kernel_find(point->kernel);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(always); i++)
+		is &= !range_is_unknown(point->expected[always[i]]);
+	for (size_t i = 0; i < G_N_ELEMENTS(later); i++)
+		is &= range_is_unknown(point->expected[later[i]]);
+	return is;
+}
+
 /* The first kernels left lines modified by their set-up, so a point that only read wrote back. */
 static void allow_writebacks(struct result_point *point)
 {
@@ -46,13 +68,14 @@ static void find_control(const struct result *result, struct result_point *point
 
 void result_upgrade(struct result *result)
 {
-	if (result->kernels_revision >= KERNELS_REVISION)
+	bool upgraded = false;
+
+	if (result->kernels_revision > 1)
 		return;
 	for_each_pointer (struct result_point, point, result->points) {
-		const struct kernel *kernel = kernel_find(point->kernel);
-
-		if (!kernel)
+		if (!is_of_first_kernels(point))
 			continue;
+		upgraded = true;
 		allow_writebacks(point);
 		state_widths(point);
 		/* A simulator's misses are known closely, and need no control. */
@@ -62,11 +85,12 @@ void result_upgrade(struct result *result)
 		point->expected[Q_L2_WRONG_PATH_MISS] = point->expected[Q_LLC_WRONG_PATH_MISS] =
 			range_up_to(point->expected[Q_L1D_WRONG_PATH_MISS].hi +
 		                    point->expected[Q_L1I_WRONG_PATH_MISS].hi);
-		point->dependent |= kernel->chain && point->expected[Q_LOADS].lo <= 1 &&
+		point->dependent |= kernel_find(point->kernel)->chain &&
+		                    point->expected[Q_LOADS].lo <= 1 &&
 		                    point->expected[Q_STORES].lo == 0;
 	}
 	/* It was the only slow clock, and all clocks had one class. */
 	for_each_pointer (struct result_event, event, result->events)
-		if (event->claim && strstr(event->name, "bus-cycles"))
+		if (upgraded && event->claim && strstr(event->name, "bus-cycles"))
 			event->claim->slow_clock = true;
 }

@@ -3,5 +3,5 @@
 
 #include "calibrate/result/result.h"
 
-/* Brings a result that was just read up to the present kernels. No reading changes. */
+/* Corrects what version 0.1.0 expected of its kernels. No reading changes, and no other file. */
 void result_upgrade(struct result *);
