@@ -16,6 +16,7 @@ static void run_free(void *data)
 	g_free(run->part);
 	g_clear_pointer(&run->dumps.seen, g_array_unref);
 	g_array_unref(run->counts);
+	g_ptr_array_unref(run->breakdowns);
 	g_free(run);
 }
 
@@ -51,6 +52,7 @@ struct run *counts_add_run(struct counts *counts, bool simulated, const char *fi
 		.file = g_intern_string(file),
 		.command = g_intern_string(command),
 		.counts = g_array_new(false, false, sizeof(struct count)),
+		.breakdowns = breakdowns_new(),
 		.processors = NAN,
 		.user_seconds = NAN,
 		.system_seconds = NAN,

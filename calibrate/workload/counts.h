@@ -1,6 +1,7 @@
 /* What the counters and the simulator counted for whole programs, live or in saved output. */
 #pragma once
 
+#include "calibrate/workload/shares.h"
 #include "events/base/error.h"
 #include "events/base/text.h"
 #include "events/sim/dump.h"
@@ -29,10 +30,11 @@ struct count {
 /* One run of a program, under the counters or under the simulator. */
 struct run {
 	bool simulated;
-	bool on_model;       /* under the counters of a machine that is itself simulated */
-	const char *file;    /* NULL for a live run */
-	const char *command; /* NULL if not known */
-	GArray *counts;
+	bool on_model;         /* under the counters of a machine that is itself simulated */
+	const char *file;      /* NULL for a live run */
+	const char *command;   /* NULL if not known */
+	GArray *counts;        /* may be empty, if it has breakdowns */
+	GPtrArray *breakdowns; /* struct breakdown, in the order of the file */
 	bool system_wide;
 	bool user_mode; /* its tool counts there unless asked, as likwid and PAPI do */
 	char *part; /* "region solve" or the like, if it is not of the whole program; else NULL */
