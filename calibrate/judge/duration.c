@@ -39,9 +39,10 @@ static bool ticks_otherwise_at_first(const struct matrix *matrix, double pace)
 	size_t timed = 0, other = 0;
 
 	for (size_t i = 0; i < matrix->count; i++)
-		if (matrix->rows[i]->first_pace > 0 && !matrix->rows[i]->control) {
+		if (matrix->rows[i]->first_pace.hi > 0 && !matrix->rows[i]->control) {
 			timed++;
-			other += fabs(matrix->rows[i]->first_pace / pace - 1) > FIRST_PACE_DRIFT;
+			other += range_gap(matrix->rows[i]->first_pace, range_exact(pace)) >
+			         FIRST_PACE_DRIFT * pace;
 		}
 	return other >= POINTS_TO_CONVICT && 2 * other > timed;
 }

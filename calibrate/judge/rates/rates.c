@@ -92,8 +92,11 @@ static void read_slope(struct row *row, struct round round, double overhead, dou
 	row->noise = (hypot(round.first->error, round.last->error) + EDGE_COUNTS) / span;
 	row->span_ns = round.last->ns - round.first->ns;
 	row->ns = row->span_ns / span;
-	row->first_pace =
-		round.first->ns >= TIMED_NS_LEAST ? round.first->count / round.first->ns : 0;
+	/* In a guest, reading the counters takes microseconds in which they stand still. */
+	if (round.first->ns >= TIMED_NS_LEAST && row->ns > 0)
+		row->first_pace = range_hull(
+			range_exact(round.first->count / round.first->ns),
+			range_exact(round.first->count / (row->ns * (double)round.first->n)));
 	all = row->bounds = (struct range){row->rate - row->noise, row->rate + row->noise};
 	for (const struct window *window = round.first; window <= round.last; window++) {
 		const struct range own = window_rate(

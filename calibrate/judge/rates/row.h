@@ -16,8 +16,8 @@ struct row {
 	struct range earlier; /* the same in the round before; unknown if there was none */
 	double noise;         /* the part of the bounds that longer windows would narrow */
 	double ns, span_ns;   /* the time of a unit, and of all that the rate was taken over */
-	double first_pace; /* counts a nanosecond of the short window, if that is long enough; else
-	                      0 */
+	/* Counts a nanosecond of the short window, if that is long enough; else 0. */
+	struct range first_pace;
 	double accesses, fetches, operations;
 	bool total;    /* of a whole cold window, and not the slope between two */
 	bool steady;   /* no prefetcher or wrong path has a part in it */
