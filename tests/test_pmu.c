@@ -57,6 +57,73 @@ static void an_honest_pmu_is_never_convicted(void **machine)
 	assert_contains(json_text(json_object_get(run->json, "machine"), "cpu"), "no chip");
 }
 
+/* Each counter's read is an exit to the host, so a window takes far longer than its cycles. */
+static void slow_reads_leave_cycles_steady(G_GNUC_UNUSED void **state)
+{
+	static const char *const machines[] = {"neoverse,guest", "zen4,guest",
+	                                       "zen4,guest,no-rdpmc"};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
+		assert_all_documented(shell(
+			ON "%s" RUN
+			   "--event cycles,instructions,branches,branch-misses,L1-dcache-loads | "
+			   "tee slow.json",
+			machines[i]));
+		assert_status(shell("jq -e '[.events[0].readings[].ns[]] | min > 8000' slow.json"),
+		              0);
+	}
+}
+
+/* All of a result that the counters and the clock have a part in. */
+#define READINGS " | jq -c '[.points, .events]'"
+#define MIXED_EVENTS "--event L1-icache-load-misses,dTLB-load-misses,cycles,page-faults,task-clock"
+
+static void every_host_gives_the_same_counts(void **host)
+{
+	static char *wanted;
+
+	if (!wanted)
+		wanted = g_strdup(shell(ON "zen4" RUN MIXED_EVENTS READINGS)->out);
+	assert_contains(wanted, "as-documented");
+	/* A sanitizer's shadow memory is more than an emulator or a limit allows. */
+	if (shell("%s " ON "zen4 --version", (char *)*host)->status)
+		skip();
+	assert_true(g_str_equal(
+		shell("%s " ON "zen4" RUN MIXED_EVENTS READINGS, (char *)*host)->out, wanted));
+}
+
+static void a_points_counts_depend_on_no_other_point(G_GNUC_UNUSED void **state)
+{
+	const char *of_lone =
+		"| jq -ce '.points as $p | [.events[].readings[] | select($p[.point].kernel == "
+		"\"lone\" and (.round | not)) | del(.point)] | select(length > 20)'";
+	const struct outcome *run = shell(ON "zen4" RUN MIXED_EVENTS " --kernel lone %s", of_lone);
+	g_autofree char *alone = g_strdup(run->out);
+
+	assert_status(run, 0);
+	assert_string_equal(shell(ON "zen4,no-huge-pages" RUN MIXED_EVENTS " %s", of_lone)->out,
+	                    alone);
+	assert_string_not_equal(shell(ON "zen4,seed=1" RUN MIXED_EVENTS " %s", of_lone)->out,
+	                        alone);
+}
+
+/* Elsewhere they are only planned. Each machine's caches give the kernels other sizes. */
+static void the_kernels_run_on_each_machine(G_GNUC_UNUSED void **state)
+{
+	static const char *const machines[] = {"nehalem", "skylake",  "sapphirerapids", "alderlake",
+	                                       "zen4",    "neoverse", "big-little"};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(machines); i++) {
+		const struct outcome *run =
+			shell(ON "%s,run-kernels" RUN "--event instructions", machines[i]);
+
+		assert_all_documented(run);
+		assert_null(strstr(run->out, "crashed"));
+	}
+	assert_all_documented(
+		shell(ON "nehalem,uncore,run-kernels" RUN "-e uncore_imc/cas_count_write/"));
+}
+
 static void its_file_is_not_named_like_a_chips(G_GNUC_UNUSED void **state)
 {
 	const struct outcome *run = shell(ON "neoverse --event branches --kernel branch" RUN);
@@ -385,6 +452,12 @@ static void a_recording_is_one_file_that_names_no_one(G_GNUC_UNUSED void **state
 			NULL, NULL, machine                                                        \
 	}
 
+#define HOST(prefix)                                                                               \
+	{                                                                                          \
+		"the same counts under " prefix, every_host_gives_the_same_counts, NULL, NULL,     \
+			prefix                                                                     \
+	}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -395,6 +468,19 @@ int main(void)
 		HONEST("zen4"),
 		HONEST("neoverse"),
 		HONEST("sapphirerapids,guest,made-up-caches,unbacked"),
+		HOST("env HWLOC_SYNTHETIC='pack:4 l3:2 core:16 pu:2'"),
+		HOST("env HWLOC_SYNTHETIC='l2:1 pu:1' HWLOC_THISSYSTEM=0"),
+		HOST("taskset 1"),
+		HOST("prlimit --as=400000000"),
+		HOST("${CALIBRATE%/*}/subjects/without_perf"),
+		HOST("${CALIBRATE%/*}/subjects/crowded"),
+#ifdef __x86_64__
+		HOST("qemu-x86_64 -cpu Nehalem"),
+		HOST("qemu-x86_64 -cpu EPYC-Milan"),
+#endif
+		cmocka_unit_test(a_points_counts_depend_on_no_other_point),
+		cmocka_unit_test(the_kernels_run_on_each_machine),
+		cmocka_unit_test(slow_reads_leave_cycles_steady),
 		cmocka_unit_test(a_counter_of_fetches_is_named),
 		cmocka_unit_test(valgrind_runs_beside_the_simulated_pmu),
 		cmocka_unit_test(no_command_shows_its_counts_as_a_chips),

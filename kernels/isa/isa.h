@@ -52,6 +52,9 @@ enum isa_feature {
 	ISA_FMA,
 };
 
+/* Whether the processor that we run on has it. */
+bool processor_has(enum isa_feature);
+
 /* Generated code comes in blocks, the unit of fetch on many processors; a no-op is 4 bytes. */
 enum { CODE_BLOCK = 16, NOP_BYTES = 4 };
 

@@ -87,8 +87,9 @@ bool expect_only_if(struct point *point, bool holds, const char *reason)
 
 bool expect_feature(struct point *point, enum isa_feature feature, const char *what)
 {
-	point->inapplicable |= !isa_has(feature);
-	return isa_has(feature) || because(&point->left_out, "this processor has no %s", what);
+	point->inapplicable |= !processor_has(feature);
+	return processor_has(feature) ||
+	       because(&point->left_out, "this processor has no %s", what);
 }
 
 bool expect_modelled(struct point *point, const struct target *target, enum modelled model,

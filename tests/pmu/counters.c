@@ -1,6 +1,7 @@
 #include "tests/pmu/counters.h"
 
 #include "tests/pmu/meaning.h"
+#include "tests/pmu/noise.h"
 #include "tests/pmu/uncore.h"
 
 #include <errno.h>
@@ -14,6 +15,7 @@ enum {
 	FIRST_REGISTER = 0x4000,
 	WIDTH = 48,
 	CODE_SLOTS = 0x400,
+	EXIT_NS = 2100, /* to the host and back */
 };
 
 struct counter {
@@ -21,7 +23,7 @@ struct counter {
 	struct perf_event_attr attr;
 	const struct pmu *pmu;
 	struct meaning meaning;
-	double count;
+	struct tally count;
 	volatile struct perf_event_mmap_page *page;
 	struct counter *leader;
 	int general; /* the number of its general counter from 1, or 0 */
@@ -31,8 +33,10 @@ struct counter {
 	unsigned fixed_taken;
 };
 
+static const struct pmu software = {.counters = MEMBERS_MAX};
 static struct counter *by_fd[FD_MAX], *running;
-static double clock_ns;
+static struct tally clock_ns, page_faults;
+static struct work buffered;
 static bool withheld;
 static int inherited; /* general counters that are open for a user's program, each on its own */
 
@@ -48,7 +52,8 @@ static bool is_generic(const struct perf_event_attr *attr)
 
 static bool is_intel_raw(const struct perf_event_attr *attr)
 {
-	return machine.model->vendor == INTEL && !is_generic(attr);
+	return machine.model->vendor == INTEL && !is_generic(attr) &&
+	       attr->type != PERF_TYPE_SOFTWARE;
 }
 
 static bool is_metric(const struct counter *counter)
@@ -62,6 +67,8 @@ static const struct pmu *pmu_of(const struct perf_event_attr *attr)
 	const struct pmu *pmus = machine.model->pmus;
 	const uint32_t type = is_generic(attr) ? attr->config >> 32 : attr->type;
 
+	if (attr->type == PERF_TYPE_SOFTWARE)
+		return &software;
 	if (!type || type == PERF_TYPE_RAW)
 		return &pmus[0];
 	if (is_generic(attr) && machine.faults & OLD_LINUX)
@@ -87,6 +94,10 @@ static int give_meaning(struct counter *counter)
 	/* Arm takes a request for user access in config1. */
 	const uint64_t config1 = machine.model->vendor == ARM ? 0 : attr->config1;
 
+	if (counter->pmu == &software) {
+		*meaning = meaning_of_software(attr->config);
+		return 0;
+	}
 	if (attr->precise_ip && machine.model->vendor != ARM &&
 	    (machine.model->vendor == AMD || machine.faults & GUEST))
 		return EOPNOTSUPP;
@@ -174,7 +185,7 @@ int counter_open(const struct perf_event_attr *attr, int leader)
 	if (fd < 0 || fd >= FD_MAX || ftruncate(fd, getpagesize()))
 		g_error("no descriptor is left for a counter");
 	counter->page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	counter->page->cap_user_rdpmc = can_trap_user_reads();
+	counter->page->cap_user_rdpmc = counter->pmu != &software && can_trap_user_reads();
 	counter->page->pmc_width = WIDTH;
 	/* Linux starts a register far below 0, to be interrupted when it gets there. */
 	counter->page->offset = INT32_MAX;
@@ -185,11 +196,14 @@ int counter_open(const struct perf_event_attr *attr, int leader)
 void counter_enable(struct counter *leader, bool on)
 {
 	const bool fits = leader->generals <= leader->pmu->counters - !!(machine.faults & WATCHDOG);
+	const bool is_here = leader->pmu == &software || leader->pmu == machine_pmu_of(machine.cpu);
 
 	if (on && running && running != leader)
 		g_error("two groups are enabled");
 	if (on || running == leader)
-		running = on && fits && leader->pmu == machine_pmu_of(machine.cpu) ? leader : NULL;
+		running = on && fits && is_here ? leader : NULL;
+	if (on)
+		counters_begin(0);
 	for (int i = 0; i < leader->member_count; i++) {
 		leader->members[i]->page->lock += 2;
 		leader->members[i]->page->index = running == leader ? FIRST_REGISTER + i + 1 : 0;
@@ -211,9 +225,26 @@ void counters_withhold(void)
 	withheld = true;
 }
 
+void counters_begin(uint64_t window)
+{
+	const int members = running ? running->member_count : 0;
+
+	for (int i = 0; i < members; i++) {
+		const struct perf_event_attr *attr = &running->members[i]->attr;
+
+		window = noise_mix(noise_mix(window, attr->type), attr->config);
+	}
+	noise_begin(window);
+	/* What an earlier window left over would decide how this one's counts are rounded. */
+	clock_ns.fraction = noise_draw();
+	for (int i = 0; i < members; i++)
+		running->members[i]->count.fraction = noise_draw();
+}
+
 static void add_work(struct counter *counter, const struct work *work)
 {
-	double count = counter->meaning.ticks_a_ns * work->ns;
+	const double ns = work->ns + (counter->pmu == &software ? work->away_ns : 0);
+	double count = counter->meaning.ticks_a_ns * ns;
 
 	if (counter->general == counter->pmu->counters &&
 	    (withheld || machine.faults & UNBACKED ||
@@ -221,20 +252,46 @@ static void add_work(struct counter *counter, const struct work *work)
 		return;
 	for (enum quantity q = 0; q < QUANTITY_BUILT_IN; q++)
 		count += counter->meaning.weights[q] * work->amounts[q];
-	counter->count += MAX(count, 0);
+	tally_add(&counter->count, MAX(count, 0));
 }
 
 void counters_count(const struct work *work)
 {
-	clock_ns += work->ns;
-	boxes_count(work);
+	tally_add(&clock_ns, work->ns + work->away_ns);
+	tally_add(&page_faults, work->amounts[Q_PAGE_FAULTS]);
+	if (machine.faults & UNCORE)
+		boxes_count(work);
 	for (int i = 0; running && i < running->member_count; i++)
 		add_work(running->members[i], work);
 }
 
+void counters_buffer(struct work work)
+{
+	buffered = work;
+}
+
+void counters_drain(void)
+{
+	counters_count(&buffered);
+	buffered = (struct work){0};
+}
+
 uint64_t counters_clock(void)
 {
-	return (uint64_t)clock_ns;
+	return clock_ns.whole;
+}
+
+uint64_t counters_page_faults(void)
+{
+	return page_faults.whole;
+}
+
+/* KVM traps each read of a register, whether the user or Linux makes it. */
+static void charge_registers(int count)
+{
+	if (machine.faults & GUEST && running->pmu != &software)
+		counters_count(
+			&(struct work){.away_ns = count * EXIT_NS * (1 + 0.1 * noise_draw())});
 }
 
 bool counter_register(uint32_t number, uint64_t *value)
@@ -243,16 +300,13 @@ bool counter_register(uint32_t number, uint64_t *value)
 		return false;
 
 	const struct counter *counter = running->members[number - FIRST_REGISTER];
+	const struct work work = number == FIRST_REGISTER ? work_of_read(false) : (struct work){0};
 
-	if (number == FIRST_REGISTER) {
-		const struct work work = work_of_read(false);
-
-		counters_count(&work);
-	}
+	counters_count(&work);
+	charge_registers(1);
 	/* The metrics share one register, of a byte for each share of the slots. */
-	*value = is_metric(counter)
-	                 ? 0x40404040
-	                 : ((uint64_t)counter->count - INT32_MAX) & ((1ULL << WIDTH) - 1);
+	*value = is_metric(counter) ? 0x40404040
+	                            : (counter->count.whole - INT32_MAX) & ((1ULL << WIDTH) - 1);
 	return true;
 }
 
@@ -266,7 +320,7 @@ static size_t read_inherited(struct counter *counter, uint64_t *words)
 	const struct work whole = work_of_loop(1e6), part = work_of_loop(1e6 * share);
 
 	add_work(counter, &part);
-	words[0] = (uint64_t)counter->count;
+	words[0] = counter->count.whole;
 	words[1] = (uint64_t)whole.ns;
 	words[2] = (uint64_t)part.ns;
 	return 3 * sizeof *words;
@@ -283,9 +337,10 @@ size_t counter_read(struct counter *counter, uint64_t *words)
 	const struct work work = work_of_read(true);
 
 	counters_count(&work);
+	charge_registers(counter->member_count);
 	words[0] = (uint64_t)counter->member_count;
 	words[1] = words[2] = counters_clock();
 	for (int i = 0; i < counter->member_count; i++)
-		words[3 + i] = (uint64_t)counter->members[i]->count;
+		words[3 + i] = counter->members[i]->count.whole;
 	return (3 + counter->member_count) * sizeof *words;
 }

@@ -1,6 +1,8 @@
 /* The counters, as Linux's driver hands them out. */
 #pragma once
 
+#include "tests/pmu/work.h"
+
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,9 +21,14 @@ void counter_close(struct counter *);
 /* The register that a page's index names; false if there is none. */
 bool counter_register(uint32_t number, uint64_t *value);
 
-struct work;
+/* A window of the enabled group begins. Its noise follows from the group and that identity. */
+void counters_begin(uint64_t window);
 /* The processor does that work, and the enabled counters count it. */
 void counters_count(const struct work *);
+/* It does that work only when it next waits for its stores, which counters_drain() does. */
+void counters_buffer(struct work);
+void counters_drain(void);
 uint64_t counters_clock(void);
+uint64_t counters_page_faults(void);
 /* From now on the host holds the last counter. */
 void counters_withhold(void);

@@ -1,21 +1,21 @@
-/* Where the program meets the simulated PMU: system calls, rdpmc, the clock and the windows. */
+/* Where the program meets the simulated PMU: system calls, rdpmc and the clock. */
 #include "events/counters.h"
 #include "tests/pmu/counters.h"
-#include "tests/pmu/machine.h"
 #include "tests/pmu/uncore.h"
 #include "tests/pmu/work.h"
 #include "tests/pmu/wrap.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
-/* Software events are Linux's own. */
+/* A user's program really runs, so its software events are Linux's own. */
 WRAP(long, syscall,
      (long number, void *first, long second, long third, long fourth, long fifth, long sixth))
 {
 	const struct perf_event_attr *attr = first;
 
-	if (number != SYS_perf_event_open || attr->type == PERF_TYPE_SOFTWARE)
+	if (number != SYS_perf_event_open || (attr->type == PERF_TYPE_SOFTWARE && attr->inherit))
 		return REAL(syscall)(number, first, second, third, fourth, fifth, sixth);
 
 	const int fd = attr->type >= FIRST_BOX_TYPE ? box_open(attr, (int)second, (int)third)
@@ -56,25 +56,17 @@ WRAP(int, close, (int fd))
 	return REAL(close)(fd);
 }
 
-static struct work buffered_stores;
-
-static void drain_stores(void)
-{
-	counters_count(&buffered_stores);
-	buffered_stores = (struct work){0};
-}
-
 WRAP(void, wait_for_stores, (void))
 {
 	REAL(wait_for_stores)();
-	drain_stores();
+	counters_drain();
 }
 
 /* The real clock would show this machine's caches, not those of the constructed one. */
 WRAP(int, clock_gettime, (clockid_t clock, struct timespec *now))
 {
 	(void)clock;
-	drain_stores();
+	counters_drain();
 	*now = (struct timespec){(time_t)(counters_clock() / 1000000000),
 	                         (long)(counters_clock() % 1000000000)};
 	return 0;
@@ -89,25 +81,16 @@ WRAP(void, known_loop, (void))
 {
 	const struct work work = work_of_loop(KNOWN_LOOP_ROUNDS);
 
-	REAL(known_loop)();
 	counters_count(&work);
 }
 
-WRAP(void, trial_run, (struct trial * trial, uint64_t units))
+/* The host's load switches us out, and would have windows read again. */
+WRAP(int, getrusage, (int who, struct rusage *usage))
 {
-	REAL(trial_run)(trial, units);
-	/* Valgrind's worker is this program too, and has no machine. */
-	if (!machine.model)
-		return;
-
-	struct work work = work_of_window(trial, units);
-
-	if (machine.faults & UNBACKED_IN_RUN ||
-	    (machine.faults & UNBACKED_LATE && trial->point->dependent))
-		counters_withhold();
-	buffered_stores = work_take_buffered(&work);
-	work_interrupt(&work);
-	counters_count(&work);
+	if (who != RUSAGE_THREAD)
+		return REAL(getrusage)(who, usage);
+	*usage = (struct rusage){.ru_minflt = (long)counters_page_faults()};
+	return 0;
 }
 
 #ifdef __x86_64__

@@ -1,28 +1,35 @@
 #include "tests/pmu/machine.h"
 
 #include "events/base/sysfs.h"
+#include "kernels/isa/isa.h"
 #include "tests/pmu/uncore.h"
 #include "tests/pmu/wrap.h"
 
 #include <ftw.h>
 #include <hwloc.h>
+#include <perfmon/pfmlib.h>
 #include <stdio.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-enum { CORES = 8 };
+enum {
+	CORES = 8,
+	NO_512 = 1 << ISA_FP_512,
+	NO_256 = NO_512 | 1 << ISA_FP_256,
+	NO_FMA = 1 << ISA_FMA,
+};
 
 // clang-format off
 static const struct model models[] = {
-	{"nehalem", INTEL, 6, 2, {{"cpu", "nehalem", 26, 4, 4, false}}, 0.6, 0.3},
-	{"skylake", INTEL, 6, 2, {{"cpu", "skylake", 94, 4, 4, false}}, 0.85, 0.9},
-	{"sapphirerapids", INTEL, 6, 2, {{"cpu", "sapphirerapids", 143, 4, 8, true}}, 0.95, 1},
+	{"nehalem", INTEL, 6, 2, {{"cpu", "nehalem", 26, 4, 4, false}}, 0.6, 0.3, NO_256 | NO_FMA},
+	{"skylake", INTEL, 6, 2, {{"cpu", "skylake", 94, 4, 4, false}}, 0.85, 0.9, NO_512},
+	{"sapphirerapids", INTEL, 6, 2, {{"cpu", "sapphirerapids", 143, 4, 8, true}}, 0.95, 1, 0},
 	{"alderlake", INTEL, 6, 1, {{"cpu_core", "alderlake-p", 151, 4, 8, true},
-	                            {"cpu_atom", "alderlake-e", 151, 10, 6, false}}, 0.9, 1},
-	{"zen4", AMD, 25, 2, {{"cpu", "zen4", 17, 4, 6, false}}, 0.99, 0.7},
-	{"neoverse", ARM, 0, 1, {{"armv8_pmuv3_0", "neoverse-n1", 0xd0c, 8, 6, false}}, 0.8, 0.5},
+	                            {"cpu_atom", "alderlake-e", 151, 10, 6, false}}, 0.9, 1, NO_512},
+	{"zen4", AMD, 25, 2, {{"cpu", "zen4", 17, 4, 6, false}}, 0.99, 0.7, 0},
+	{"neoverse", ARM, 0, 1, {{"armv8_pmuv3_0", "neoverse-n1", 0xd0c, 8, 6, false}}, 0.8, 0.5, NO_256},
 	{"big-little", ARM, 0, 1, {{"armv8_cortex_a57", "cortex-a57", 0xd07, 8, 6, false},
-	                           {"armv8_neoverse_n1", "neoverse-n1", 0xd0c, 9, 6, false}}, 0.5, 0.2},
+	                           {"armv8_neoverse_n1", "neoverse-n1", 0xd0c, 9, 6, false}}, 0.5, 0.2, NO_256},
 };
 
 static const struct {
@@ -30,7 +37,7 @@ static const struct {
 	unsigned faults;
 	const char *help;
 } switches[] = {
-	{"guest", GUEST, "under KVM: no precise mode, and no offcore registers"},
+	{"guest", GUEST, "under KVM: no precise mode or offcore registers, and 2 µs to read each counter"},
 	{"filter", GUEST | FILTER, "the host drops all but instructions, branches and cycles"},
 	{"made-up-caches", GUEST | MADE_UP_CACHES, "QEMU reports its own cache sizes"},
 	{"unbacked", GUEST | UNBACKED, "the host holds the last counter, which reads 0"},
@@ -44,6 +51,8 @@ static const struct {
 	{"half-l2", HALF_L2, "its L2 really is half of its profile's"},
 	{"island", ISLAND, "the last two cores have no L3, as on Meteor Lake"},
 	{"on-last-core", ON_LAST_CORE, "a user's program runs on the last core type only"},
+	{"no-huge-pages", NO_HUGE_PAGES, "Linux gives no transparent huge pages"},
+	{"run-kernels", RUN_KERNELS, "the kernels really run, at the points that the host allows"},
 	{"jitter", JITTER, "each read costs up to 40 misses"},
 	{"uncore", UNCORE, "it has memory controllers, and a neighbour who keeps them busy"},
 	{"uncore-denied", UNCORE | UNCORE_DENIED, "the same, but we may not count them"},
@@ -124,6 +133,7 @@ WRAP(int, hwloc_topology_load, (hwloc_topology_t topology))
 	g_autofree char *family = g_strdup_printf("%u", model->family);
 	g_autofree char *number = g_strdup_printf("%u", model_number(model->pmus));
 
+	g_unsetenv("HWLOC_THISSYSTEM");
 	hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM);
 	if (hwloc_topology_set_synthetic(topology, shape) || REAL(hwloc_topology_load)(topology))
 		return -1;
@@ -157,7 +167,7 @@ WRAP(int, hwloc_set_cpubind, (hwloc_topology_t topology, hwloc_const_cpuset_t se
 	machine.cpu = hwloc_bitmap_first(set);
 	if (machine.faults & TELL_CPU)
 		g_printerr("pinned to %d\n", machine.cpu);
-	return sched_setaffinity(0, sizeof home, &home);
+	return machine.faults & RUN_KERNELS ? sched_setaffinity(0, sizeof home, &home) : 0;
 }
 
 WRAP(int, sched_getcpu, (void))
@@ -172,6 +182,15 @@ WRAP(int, pthread_attr_setaffinity_np,
 	return CPU_COUNT(&elsewhere)
 	               ? REAL(pthread_attr_setaffinity_np)(attributes, sizeof elsewhere, &elsewhere)
 	               : 0;
+}
+
+/* libpfm4 asks the real processor which of its tables apply. */
+WRAP(pfm_err_t, pfm_get_pmu_info, (pfm_pmu_t pmu, pfm_pmu_info_t *info))
+{
+	const pfm_err_t status = REAL(pfm_get_pmu_info)(pmu, info);
+
+	info->is_present &= info->type == PFM_PMU_TYPE_OS_GENERIC;
+	return status;
 }
 
 /* As on a machine whose owner builds Linux. */
@@ -309,9 +328,12 @@ static bool take_word(const char *word)
 	for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
 		if (g_str_equal(word, switches[i].name))
 			return (machine.faults |= switches[i].faults);
-	if (!g_str_has_prefix(word, "cpu="))
+	if (g_str_has_prefix(word, "cpu="))
+		machine.cpu = (int)(g_ascii_strtoull(word + strlen("cpu="), NULL, 10) % CORES);
+	else if (g_str_has_prefix(word, "seed="))
+		machine.seed = g_ascii_strtoull(word + strlen("seed="), NULL, 10);
+	else
 		return false;
-	machine.cpu = (int)(g_ascii_strtoull(word + strlen("cpu="), NULL, 10) % CORES);
 	return true;
 }
 
@@ -331,6 +353,7 @@ bool machine_build(const char *words)
 	for (size_t i = 0; i < G_N_ELEMENTS(models); i++)
 		g_printerr(" %s", models[i].name);
 	g_printerr("\n  %-17sthe processor that it starts on\n", "cpu=N");
+	g_printerr("  %-17sother noise\n", "seed=N");
 	for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
 		g_printerr("  %-17s%s\n", switches[i].name, switches[i].help);
 	return false;

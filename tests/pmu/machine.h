@@ -18,6 +18,7 @@ struct model {
 	unsigned family, threads; /* to each of eight cores */
 	struct pmu pmus[2];       /* on a hybrid the second has the upper half of the cores */
 	double streams_hidden, neighbours_fetched; /* what its prefetchers do */
+	unsigned lacks;                            /* a bit for each enum isa_feature */
 };
 
 /* The table of switches in machine.c says what each does. */
@@ -39,6 +40,8 @@ enum fault {
 	TELL_CPU = 1 << 14,
 	UNBACKED_FOR_RAW = 1 << 15,
 	JITTER = 1 << 16,
+	NO_HUGE_PAGES = 1 << 17,
+	RUN_KERNELS = 1 << 18,
 	UNCORE = 1 << 24,
 	UNCORE_DENIED = 1 << 25,
 	BOX_DEAD = 1 << 26,
@@ -48,6 +51,7 @@ extern struct machine {
 	const struct model *model;
 	unsigned faults;
 	int cpu; /* where the thread is */
+	uint64_t seed;
 } machine;
 
 /* Builds it of words such as "skylake,guest,cpu=3"; false, with a message, if it cannot. */

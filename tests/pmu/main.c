@@ -1,7 +1,7 @@
 /*
  * The real program on a constructed machine: `simulated-pmu skylake,guest --event L1I:MISSES`.
- * Kernels run, groups are packed and counters are read as ever, but the counts and the times are
- * made up from what each window is expected to do. They say nothing of any chip.
+ * Points are planned, groups are packed and counters are read as ever, but the counts and the times
+ * are made up from what each window is expected to do. They say nothing of any chip.
  */
 #include "tests/pmu/meaning.h"
 #include "tests/pmu/wrap.h"

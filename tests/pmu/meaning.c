@@ -135,3 +135,11 @@ bool meaning_of_code(const struct pmu *pmu, uint32_t type, uint64_t config, uint
 		meaning->weights[Q_L1I_EXTRA_FETCH] = 1;
 	return claim || !is_generic(type);
 }
+
+struct meaning meaning_of_software(uint64_t config)
+{
+	return (struct meaning){.weights[Q_PAGE_FAULTS] = config == PERF_COUNT_SW_PAGE_FAULTS ||
+	                                                  config == PERF_COUNT_SW_PAGE_FAULTS_MIN,
+	                        .ticks_a_ns = config == PERF_COUNT_SW_TASK_CLOCK ||
+	                                      config == PERF_COUNT_SW_CPU_CLOCK};
+}

@@ -17,3 +17,4 @@ void meanings_load(void);
  */
 bool meaning_of_code(const struct pmu *, uint32_t type, uint64_t config, uint64_t config1,
                      struct meaning *);
+struct meaning meaning_of_software(uint64_t config);

@@ -2,6 +2,7 @@
 
 #include "tests/pmu/counters.h"
 #include "tests/pmu/machine.h"
+#include "tests/pmu/noise.h"
 #include "tests/pmu/work.h"
 
 #include <errno.h>
@@ -56,9 +57,8 @@ void box_close(int fd)
 /* The neighbour reads 3 GB/s. That swings by half over a second, and by a twentieth at random. */
 void boxes_count(const struct work *work)
 {
-	static unsigned short state[3] = {4, 5, 6};
 	const double swing = 1 + 0.5 * sin((double)counters_clock() * 2 * G_PI / 1e9);
-	const double lines = 0.047 * work->ns * swing * (0.95 + 0.1 * erand48(state));
+	const double lines = 0.047 * work->ns * swing * (0.95 + 0.1 * noise_draw());
 
 	own[0] += work->amounts[Q_MEMORY_READS];
 	own[1] += work->amounts[Q_MEMORY_WRITES];

@@ -2,16 +2,9 @@
 
 #include "kernels/list.h"
 #include "tests/pmu/machine.h"
+#include "tests/pmu/noise.h"
 
 enum { STORE_BUFFER = 56, INTERRUPT_NS = 1000000 };
-
-/* A fixed seed, so that a failure comes again. */
-static double draw(void)
-{
-	static unsigned short state[3] = {1, 2, 3};
-
-	return erand48(state);
-}
 
 double work_ns_each(enum quantity q)
 {
@@ -62,10 +55,10 @@ static const struct point *on_real_caches(const struct trial *trial, const struc
 }
 
 /* Where a range is open, a footprint mostly hits a cache that it fits, and else mostly misses. */
-static double share_of_range(const struct trial *trial, const struct geometry *real,
+static double share_of_range(const struct point *point, const struct geometry *real,
                              enum quantity q)
 {
-	const struct walk *walk = &trial->walk;
+	const struct walk *walk = &point->walk;
 	const uint64_t bytes =
 		walk->step < real->l1d.line ? walk->size : walk_places(walk) * real->l1d.line;
 	const struct cache *caches[LEVEL_WALK + 1] = {
@@ -75,6 +68,9 @@ static double share_of_range(const struct trial *trial, const struct geometry *r
 	};
 	const struct cache *cache = caches[quantity_level(q)];
 
+	/* A stream has no walk, and is open only where it is far larger than the caches. */
+	if (quantity_kind(q) == KIND_TRAFFIC)
+		return 0.95;
 	return !cache ? 0.5 : bytes <= cache->size ? 0.02 : 0.95;
 }
 
@@ -89,14 +85,14 @@ struct work work_of_window(const struct trial *trial, uint64_t units)
 	const struct geometry real = machine_geometry(machine_pmu_of(machine.cpu));
 	const struct point *point = on_real_caches(trial, &real);
 	/* One for all levels, so that no difference of them is below 0. */
-	const double scatter = 1 + 0.02 * (draw() - draw());
+	const double scatter = 1 + 0.02 * (noise_draw() - noise_draw());
 	struct work work = {.ns = (point->dependent ? 1.1 : 0.2) * (double)units};
 
 	for (enum quantity q = 0; q < QUANTITY_BUILT_IN; q++) {
 		if (range_is_zero(point->expected[q]) && range_is_zero(point->once[q]))
 			continue;
 
-		const double share = share_of_range(trial, &real, q) * scatter;
+		const double share = share_of_range(trial->point, &real, q) * scatter;
 
 		work.amounts[q] = within(point->expected[q], share) * (double)units +
 		                  within(point->once[q], share);
@@ -106,24 +102,24 @@ struct work work_of_window(const struct trial *trial, uint64_t units)
 	if (!range_is_unknown(point->expected[Q_MEMORY_READS]))
 		work.ns = 0.5 * (double)units +
 		          5 * (work.amounts[Q_MEMORY_READS] + work.amounts[Q_MEMORY_WRITES]);
-	work.ns *= 1 + 0.03 * draw();
+	work.ns *= 1 + 0.03 * noise_draw();
 	return work;
 }
 
 struct work work_of_loop(double rounds)
 {
-	return (struct work){{[Q_INSTRUCTIONS] = 3 * rounds,
-	                      [Q_BRANCHES] = rounds,
-	                      [Q_COND_BRANCHES] = rounds,
-	                      [Q_TAKEN_BRANCHES] = rounds},
-	                     0.35 * rounds};
+	return (struct work){.amounts = {[Q_INSTRUCTIONS] = 3 * rounds,
+	                                 [Q_BRANCHES] = rounds,
+	                                 [Q_COND_BRANCHES] = rounds,
+	                                 [Q_TAKEN_BRANCHES] = rounds},
+	                     .ns = 0.35 * rounds};
 }
 
 /* So many lines of data and of code have to come back, the odd one from further out. */
 static void add_misses(struct work *work, double lines)
 {
 	for (enum side side = SIDE_LOAD; side <= SIDE_CODE; side <<= 1) {
-		double count = lines * draw() / (side == SIDE_STORE ? 4 : 1);
+		double count = lines * noise_draw() / (side == SIDE_STORE ? 4 : 1);
 
 		for (enum level level = LEVEL_L1; level <= LEVEL_LLC; level++) {
 			work->amounts[quantity_of(level, KIND_MISS, side)] += count;
@@ -138,15 +134,16 @@ struct work work_of_read(bool by_syscall)
 
 	work.amounts[Q_LOADS] = 14 + (by_syscall ? 24 : 4);
 	work.amounts[Q_STORES] = 5 + (by_syscall ? 6 : 1);
-	work.amounts[Q_MISPREDICTS] = draw();
-	work.ns = (by_syscall ? 300 : machine.faults & GUEST ? 900 : 12) * (1 + 0.1 * draw());
+	work.amounts[Q_MISPREDICTS] = noise_draw();
+	work.ns = 12 * (1 + 0.1 * noise_draw());
+	work.away_ns = by_syscall ? 25 * work.ns : 0;
 	add_misses(&work, machine.faults & JITTER ? 40 : by_syscall ? 8 : 0.5);
 	return work;
 }
 
 void work_interrupt(struct work *work)
 {
-	const double interrupts = floor(work->ns / INTERRUPT_NS + draw());
+	const double interrupts = floor(work->ns / INTERRUPT_NS + noise_draw());
 
 	if (!interrupts)
 		return;

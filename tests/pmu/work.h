@@ -6,6 +6,7 @@
 struct work {
 	double amounts[QUANTITY_BUILT_IN];
 	double ns;
+	double away_ns; /* further time, in Linux or the host, where the counters stand still */
 };
 
 /* The point's expectations on the machine's real caches, somewhere within their ranges. */
