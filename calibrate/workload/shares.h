@@ -19,8 +19,9 @@ enum share_claim {
 struct slot_share {
 	const char *name; /* as the file spells it; interned */
 	enum share_claim claim;
-	double percent; /* never NAN; printed to one decimal, so right to within 0.05 */
-	double running; /* the percentage of the time that its events were counted */
+	double percent;  /* never NAN */
+	double rounding; /* the points by which printing may have changed it; mostly 0.1 */
+	double running;  /* the percentage of the time that its events were counted */
 };
 
 /* The shares of one interval, place and core type. No name is there twice. */

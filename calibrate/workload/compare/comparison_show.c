@@ -1,5 +1,6 @@
 /* A comparison as text, as JSON and as a plot. */
 #include "calibrate/workload/compare/comparison.h"
+#include "calibrate/workload/compare/shares_show.h"
 #include "calibrate/workload/show.h"
 #include "events/base/table.h"
 #include "events/profile/geometry_json.h"
@@ -79,8 +80,9 @@ static json_t *to_json(const struct comparison *comparison, const GPtrArray *pat
 		json_array_append_new(rows, row_to_json(row));
 	for_each_pointer (const struct pair, pair, comparison->pairs)
 		json_array_append_new(pairs, pair_to_json(pair));
-	return json_pack("{so so so so so so so}", "counts", counts, "rows", rows, "pairs", pairs,
-	                 "runs", runs, "warnings", texts_to_json(comparison->warnings), "notes",
+	return json_pack("{so so so so so so so so}", "counts", counts, "shares",
+	                 shares_to_json(comparison->counts), "rows", rows, "pairs", pairs, "runs",
+	                 runs, "warnings", texts_to_json(comparison->warnings), "notes",
 	                 texts_to_json(comparison->counts->notes), "plots", texts_to_json(paths));
 }
 
@@ -131,6 +133,7 @@ static void print_run(const struct run *run)
 		          "seconds in kernel mode");
 	}
 	table_finish(table);
+	shares_print(run);
 	print("\n");
 }
 

@@ -5,18 +5,8 @@
 #include "events/base/lines.h"
 
 #define NO_VALUE "<not (?:counted|supported)>"
-#define TIME "(?<time>\\d+\\.\\d{9})"
-/* A spreadsheet drops its last zeros. */
-#define CELL_TIME "(?<time>\\d+\\.\\d{5,9})"
 #define PERCENT "\\d+[.,]\\d\\d"
 #define UNITS "msec|[mun]s|Joules|[KMG]i?B|[Bb]ytes"
-/*
- * A socket, die, core, cache or node is followed by the number of its processors. A thread is any
- * name and its id.
- */
-#define PLACE(gap)                                                                                 \
-	"(?<place>CPU\\d+|[SN]\\d+(?:-[A-Z]+\\d+)*" gap "\\d+|(?<thread>.{1,63}?-\\d+))" gap
-#define TEXT_START "^\\s*(?:" TIME "\\s+)?(?:" PLACE("\\s+") ")?"
 /* "(50.00%)", and in older versions "[50.00%]" or "(scaled from 50.00%)". */
 #define TEXT_END "(?:[(\\[](?:scaled from)? *(?<running>" PERCENT ")%[)\\]])?$"
 
@@ -26,17 +16,24 @@ static const char text_pattern[] =
 		   "(?<event>[A-Za-z_][^\\s#]*+(?: +[\\w/][^\\s#]*+)?)(?: \\((?<old_unit>msec)\\))?"
 		   "\\s*(?:#.*?|\\( *\\+-[^)]*\\)\\s*)?" TEXT_END;
 
+/* The default metrics have a heading in place of their counts: "TopdownL1 (cpu_core)". */
+#define GROUP "(?<group>(?:Topdown|Default)\\w*(?: \\((?<pmu>\\w+)\\))?|\\(\\w+\\))"
+
 /* An event's second metric has a line to itself, and the share of the time then ends that line. */
-static const char sequel_pattern[] = TEXT_START "#.*?" TEXT_END;
+static const char sequel_pattern[] = TEXT_START "(?:" GROUP "\\s*(?:#.*?)?|#.*?)" TEXT_END;
 
 /* The separator is whatever stands between the time on the counter and its percentage. */
-#define S "\\k<s>"
-#define CELLS_START "\\s*(?:(?:" CELL_TIME "|summary)" S ")?(?:" PLACE(S) ")?"
 #define VALUE "(?<value>" NUMBER_PATTERN "|" NO_VALUE ")"
 static const char separated_pattern[] =
 	"^(?=.*?(?<s>[^[:alnum:]]{1,8}?)\\d++" S PERCENT "(?:" S "|$))" CELLS_START VALUE S
 	"(?<unit>[A-Za-z/%]*)" S "(?<event>[A-Za-z_](?:(?!" S "\\d).)*?)(?:" S PERCENT "%)?" S
 	"(?<runtime>\\d+)" S "(?<running>" PERCENT ")(?:" S "|$)";
+
+/* A row of metrics has empty cells for its count, and may have the times of its events. */
+static const char separated_sequel_pattern[] =
+	"^(?=.*?(?<s>[,;:|\\t])" S ")" CELLS_START S "++(?:" PERCENT "%" S ")?"
+	"(?:(?<runtime>\\d+)" S "(?<running>\\d{1,3}(?:[.,]\\d\\d?)?)" S "{2,})?"
+	"(?:" GROUP "|(?:\\d+(?:[.,]\\d+)?)?" S "?[%[:alpha:]][^,;|\\t]*)(?:" S "[a-z ]*)*$";
 
 /* Early versions have no times, and the earliest no unit. A spreadsheet drops the zeros of 100.00.
  */
@@ -65,6 +62,8 @@ static bool parse_by(GRegex **compiled, const char *pattern, const char *text,
 	line->event = pattern_group(match, "event");
 	line->runtime = pattern_group(match, "runtime");
 	line->running = pattern_group(match, "running");
+	line->starts_group = pattern_name(match, "group");
+	line->pmu = pattern_name(match, "pmu");
 	return true;
 }
 
@@ -97,6 +96,12 @@ static void parse_json(const char *text, struct perf_line *line)
 		char **field = json_field(line, key);
 
 		line->of_thread |= g_str_equal(key, "thread");
+		if (value && g_str_equal(key, "metricgroup")) {
+			g_autoptr(GMatchInfo) group = MATCH(GROUP, value);
+
+			line->starts_group = true;
+			line->pmu = pattern_name(group, "pmu");
+		}
 		if (field && !*field)
 			*field = g_steal_pointer(&value);
 		if (value && line->event && g_str_equal(key, "cgroup"))
@@ -104,8 +109,7 @@ static void parse_json(const char *text, struct perf_line *line)
 	}
 }
 
-/* Without the quotes of a spreadsheet, and the spaces of one who lined the cells up. */
-static char *bare_cells(const char *text)
+char *bare_cells(const char *text)
 {
 	GString *bare = g_string_sized_new(strlen(text));
 
@@ -121,10 +125,12 @@ static char *bare_cells(const char *text)
 
 bool perf_line_parse(const char *text, struct perf_line *line)
 {
-	static GRegex *separated, *plain, *sequel, *shortened;
+	static GRegex *separated, *plain, *sequel, *separated_sequel, *shortened;
 
 	*line = (struct perf_line){.form = FORM_JSON};
-	if (strstr(text, "\"counter-value\"")) {
+	if (strstr(text, "\"counter-value\"") ||
+	    (strchr(text, '{') &&
+	     MATCHES("\"(?:metricgroup\"|metric-value\"|%[a-z]* |percent of )", text))) {
 		parse_json(text, line);
 		return true;
 	}
@@ -139,7 +145,9 @@ bool perf_line_parse(const char *text, struct perf_line *line)
 	    parse_by(&sequel, sequel_pattern, text, line))
 		return true;
 	line->form = FORM_SEPARATED;
-	return strpbrk(bare, ",;:|\t") && parse_by(&shortened, short_pattern, bare, line);
+	return strpbrk(bare, ",;:|\t") &&
+	       (parse_by(&shortened, short_pattern, bare, line) ||
+	        parse_by(&separated_sequel, separated_sequel_pattern, bare, line));
 }
 
 void perf_line_clear(struct perf_line *line)

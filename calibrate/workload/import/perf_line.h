@@ -13,11 +13,28 @@ struct perf_line {
 	char *place; /* a processor, core, socket or thread, with -A and --per-core and the like */
 	bool of_thread; /* the place is one; any other is some whole processors */
 	char *value, *unit;
-	char *event;          /* NULL in a line of text that only carries on the one before */
+	char *event;          /* NULL in a line that has only a metric, or a group's heading */
+	bool starts_group;    /* it has a heading such as "TopdownL1", and so ends the last count */
+	const char *pmu;      /* the core type that the heading names; interned */
 	char *runtime;        /* nanoseconds on a counter */
 	char *running;        /* the same as a percentage */
 	unsigned long number; /* of the line; for the caller to set */
 };
+
+/*
+ * Patterns for the start of a row: of text, and of cells that the group "s" separates. A socket,
+ * die, core, cache or node is followed by the number of its processors. A thread is any name and
+ * its id.
+ */
+#define PLACE(gap)                                                                                 \
+	"(?<place>CPU\\d+|[SN]\\d+(?:-[A-Z]+\\d+)*" gap "\\d+|(?<thread>.{1,63}?-\\d+))" gap
+#define TEXT_START "^\\s*(?:(?<time>\\d+\\.\\d{9})\\s+)?+(?:" PLACE("\\s+") ")?"
+#define S "\\k<s>"
+/* A spreadsheet drops the last zeros of a time. */
+#define CELLS_START "\\s*(?:(?:(?<time>\\d+\\.\\d{5,9})|summary)" S ")?(?:" PLACE(S) ")?"
+
+/* Without the quotes of a spreadsheet, and the spaces of one who lined the cells up. To free. */
+char *bare_cells(const char *text);
 
 /* False if it has the shape of no count. */
 bool perf_line_parse(const char *text, struct perf_line *);

@@ -1,7 +1,7 @@
 #include "calibrate/workload/import/perf_stat.h"
 
 #include "calibrate/workload/import/number.h"
-#include "calibrate/workload/import/perf_line.h"
+#include "calibrate/workload/import/perf_metrics.h"
 
 enum { ROWS_MAX = 1000000, LINE_LONGEST = 1024 };
 
@@ -13,6 +13,7 @@ struct perf_stat {
 	struct lines *lines;
 	struct counts *counts;
 	GArray *rows;
+	struct perf_metrics *metrics;
 	/* Lines that might as well be a program's own. They count if the file has nothing else. */
 	GArray *doubtful;
 	GArray *latest;        /* which of the two had a row in the line before, or NULL */
@@ -43,14 +44,15 @@ static struct perf_line *last_fields(GArray *rows)
 struct perf_stat *perf_stat_new(struct lines *lines, struct counts *counts)
 {
 	return new_of(struct perf_stat, .lines = lines, .counts = counts, .rows = rows_new(),
-	              .doubtful = rows_new(), .passed = g_string_new(NULL),
-	              .runs_before = counts->runs->len);
+	              .metrics = perf_metrics_new(lines), .doubtful = rows_new(),
+	              .passed = g_string_new(NULL), .runs_before = counts->runs->len);
 }
 
 void perf_stat_free(struct perf_stat *stat)
 {
 	g_array_unref(stat->rows);
 	g_array_unref(stat->doubtful);
+	perf_metrics_free(stat->metrics);
 	g_string_free(stat->passed, true);
 	g_free(stat->command);
 	g_free(stat);
@@ -179,7 +181,18 @@ static bool end_block(struct perf_stat *stat, GError **error)
 	GPtrArray *runs = stat->counts->runs;
 	const guint first = runs->len;
 
-	if (stat->heading && !stat->rows->len) {
+	g_autoptr(GPtrArray) breakdowns =
+		perf_metrics_take(stat->metrics, stat->counts, stat->rows->len, error);
+
+	if (!breakdowns)
+		return false;
+	/* Shares show that counts pasted without their heading are perf's. */
+	if (breakdowns->len && !stat->heading && !stat->rows->len) {
+		g_array_unref(stat->rows);
+		stat->rows = stat->doubtful;
+		stat->doubtful = rows_new();
+	}
+	if (stat->heading && !stat->rows->len && !breakdowns->len) {
 		stat->lines->number = stat->heading;
 		return lines_fail(
 			stat->lines, error,
@@ -216,6 +229,11 @@ static bool end_block(struct perf_stat *stat, GError **error)
 		add_to_series(series, row, value, fmax(end - start, 1e-9));
 	}
 	g_hash_table_foreach(places, end_series, NULL);
+	if (breakdowns->len && first == runs->len)
+		add_run(stat);
+	if (breakdowns->len)
+		g_ptr_array_extend_and_steal(((struct run *)runs->pdata[first])->breakdowns,
+		                             g_steal_pointer(&breakdowns));
 	stat->timed = stat->heading ? runs->pdata[first] : NULL;
 	g_array_set_size(stat->rows, 0);
 	g_clear_pointer(&stat->command, g_free);
@@ -344,6 +362,8 @@ static bool add_row(struct perf_stat *stat, struct perf_line *fields, const GArr
 		                  ROWS_MAX);
 	if (certain && starts_block(last_fields(stat->rows), fields) && !break_block(stat, error))
 		return false;
+	if (!perf_metrics_row(stat->metrics, fields, error))
+		return false;
 	fields->number = stat->lines->number;
 	stat->latest = certain ? stat->rows : stat->doubtful;
 	g_array_append_val(stat->latest, *fields);
@@ -361,12 +381,13 @@ static bool read_row(struct perf_stat *stat, GArray *before, GError **error)
 		return !perf_line_is_damaged(stat->lines->text, stat->heading, before != NULL) ||
 		       refuse_row(stat, error);
 	}
-	if (fields.event || fields.form == FORM_JSON)
+	if (fields.event || strstr(stat->lines->text, "\"counter-value\""))
 		return add_row(stat, &fields, before, error);
-	if (last) {
-		/* A top-down metric's share is that of its own events. */
-		if (!last->running &&
-		    (!strstr(stat->lines->text, "tma_") || strcasestr(last->event, "slots")))
+	if ((fields.starts_group && !look_back(stat, true, error)) ||
+	    !perf_metrics_row(stat->metrics, &fields, error))
+		return false;
+	if (last && !perf_metrics_stand_alone(stat->metrics)) {
+		if (!last->running && fields.form == FORM_TEXT)
 			last->running = g_steal_pointer(&fields.running);
 		stat->latest = before;
 	}
@@ -398,6 +419,7 @@ bool perf_stat_line(struct perf_stat *stat, GError **error)
 	static const char heading[] = "Performance counter stats for ";
 	const char *text = stat->lines->text, *found = strstr(text, heading);
 	GArray *before = g_steal_pointer(&stat->latest);
+	bool taken;
 
 	if (found)
 		return read_heading(stat, found + strlen(heading), error);
@@ -412,6 +434,10 @@ bool perf_stat_line(struct perf_stat *stat, GError **error)
 		if (match)
 			return read_footer(stat, match, error);
 	}
+	if (!perf_metrics_table(stat->metrics, &taken, error))
+		return false;
+	if (taken)
+		return true;
 	if (stat->lines->length > LINE_LONGEST && (stat->heading || before) &&
 	    perf_line_is_damaged(text, stat->heading, before))
 		return refuse_row(stat, error);

@@ -4,6 +4,7 @@
 #include "calibrate/workload/import/likwid.h"
 #include "calibrate/workload/import/papi.h"
 #include "calibrate/workload/import/perf_stat.h"
+#include "calibrate/workload/import/toplev.h"
 
 enum { RUNS_MAX = 100000 };
 
@@ -12,6 +13,7 @@ struct log {
 	struct summaries summaries;
 	struct likwid likwid;
 	struct papi_lines papi;
+	struct toplev toplev;
 	struct perf_stat *perf;
 };
 
@@ -31,6 +33,7 @@ static bool read_log_line(struct lines *lines, struct log *log, struct counts *c
 		return likwid_line(&log->likwid, error);
 	if (kind == SUMMARY_OTHER)
 		return papi_line(&log->papi, lines, counts, &taken, error) &&
+		       (taken || toplev_line(&log->toplev, &taken, error)) &&
 		       (taken || perf_stat_line(log->perf, error));
 	if (kind != SUMMARY_READ && !lines->ended)
 		return lines_cut_short(lines, error);
@@ -43,6 +46,7 @@ static bool read_log_line(struct lines *lines, struct log *log, struct counts *c
 static bool read_log(struct lines *lines, struct counts *counts, GError **error)
 {
 	struct log log = {.likwid = {.lines = lines, .counts = counts},
+	                  .toplev = {.shares.lines = lines, .counts = counts},
 	                  .perf = perf_stat_new(lines, counts)};
 	bool read;
 
@@ -51,6 +55,7 @@ static bool read_log(struct lines *lines, struct counts *counts, GError **error)
 		read = read_log_line(lines, &log, counts, error);
 	while (read && lines_next(lines));
 	read = read && perf_stat_finish(log.perf, error);
+	toplev_finish(&log.toplev);
 	summaries_clear(&log.summaries);
 	perf_stat_free(log.perf);
 	return read;
@@ -75,7 +80,8 @@ static double amount_read(const struct counts *counts)
 	double amount = 0;
 
 	for_each_pointer (const struct run, run, counts->runs)
-		amount += run->counts->len + (run->dumps.seen ? run->dumps.seen->len : 0);
+		amount += run->counts->len + run->breakdowns->len +
+		          (run->dumps.seen ? run->dumps.seen->len : 0);
 	return amount;
 }
 
@@ -97,11 +103,11 @@ bool saved_read(const char *path, struct counts *counts, GError **error)
 	}
 	if (!read || amount_read(counts) != before)
 		return read;
-	return failure(error,
-	               "%s: no counts in its %lu lines; give what `perf stat`, likwid-perfctr, "
-	               "PAPI or Cachegrind prints, a cachegrind.out or a callgrind.out%s",
-	               path, lines.number,
-	               g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)
-	                       ? ", or put -- before a program to run"
-	                       : "");
+	return failure(
+		error,
+		"%s: no counts in its %lu lines; give what `perf stat`, toplev, likwid-perfctr, "
+		"PAPI or Cachegrind prints, a cachegrind.out or a callgrind.out%s",
+		path, lines.number,
+		g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) ? ", or put -- before a program to run"
+							     : "");
 }

@@ -1,4 +1,4 @@
-/* Saved output of perf stat, likwid, PAPI and Valgrind, told apart by what a file holds. */
+/* Saved output of perf stat, toplev, likwid, PAPI and Valgrind, told apart by what a file holds. */
 #pragma once
 
 #include "calibrate/workload/counts.h"
