@@ -12,8 +12,14 @@ cross_select() {
 	sysroot=$cross/sysroot
 }
 
+# Tests that run side by side share one build for each architecture.
+cross_alone() {
+	mkdir -p "$cross"
+	flock "$cross/lock" "$@"
+}
+
 cross_fetch() {
-	tests/cross/sysroot "$architecture" "$sysroot" "${guest_packages[@]}" \
+	cross_alone tests/cross/sysroot "$architecture" "$sysroot" "${guest_packages[@]}" \
 		valgrind libglib2.0-dev libjansson-dev libhwloc-dev libpfm4-dev
 }
 
@@ -22,7 +28,7 @@ cross_make() {
 	local libraries=$sysroot/usr/lib/$triplet
 
 	PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=$libraries/pkgconfig PKG_CONFIG_PATH='' \
-		make BUILD="$cross" CC="$triplet-gcc" AR="$triplet-ar" CFLAGS=-O2 \
+		cross_alone make BUILD="$cross" CC="$triplet-gcc" AR="$triplet-ar" CFLAGS=-O2 \
 		CPPFLAGS="-isystem $sysroot/usr/include -isystem $sysroot/usr/include/$triplet" \
 		LDFLAGS="-L$libraries -Wl,-rpath-link,$libraries ${CROSS_LDFLAGS-}" "$@" >/dev/null
 }
