@@ -59,20 +59,18 @@ static void every_run_gets_the_arguments_and_the_input(void **state)
 {
 
 	(void)state;
-	assert_status(shell("head -c 200000 /dev/zero | tr '\\0' a >input"), 0);
+	assert_status(shell("head -c 70000 /dev/zero | tr '\\0' a >input"), 0);
 	for (int from_file = 0; from_file <= 1; from_file++) {
-		const struct outcome *outcome =
-			shell(from_file ? "rm -f log; %s <input" : "rm -f log; cat input | %s",
-		              COMPARE "-- " SUBJECT "record log --json 'a b' '' '%p' '$HOME'");
+		const struct outcome *outcome = shell(
+			from_file ? "rm -f log; %s <input" : "rm -f log; cat input | %s", COMPARE
+			"--prepare true -- " SUBJECT "record log --json 'a b' '' '%p' '$HOME'");
 
 		assert_non_null(json_of(outcome));
 		assert_contains(outcome->err, "said on output");
-		assert_string_equal(shell("uniq log")->out, "[--json][a b][][%p][$HOME]19400000\n");
+		assert_string_equal(shell("uniq log")->out, "[--json][a b][][%p][$HOME]6790000\n");
 		assert_true(g_ascii_strtoll(shell("wc -l <log")->out, NULL, 10) >= 2);
 	}
-	json_of(shell("rm log; cat input | " SWEEP "--level l1d --sizes 1K,2K --jobs 2 -- " SUBJECT
-	              "record log"));
-	assert_string_equal(shell("uniq log")->out, "19400000\n");
+	json_of(shell("cat input | " SWEEP "--level l1d --sizes 1K,2K --jobs 2 -- cmp - input"));
 	/* Input that never ends is not waited for. */
 	json_of(shell("yes | timeout 120 " COMPARE "-- " SUBJECT "work"));
 }
@@ -108,11 +106,11 @@ static void a_program_that_fails_is_not_compared(void **state)
 
 static void a_failure_under_valgrind_keeps_what_was_measured(void **state)
 {
-	const struct outcome *outcome = shell(COMPARE "-- mkdir once");
+	const struct outcome *outcome = shell(COMPARE "-- " SUBJECT "native-only");
 
 	(void)state;
 	assert_status(outcome, 2);
-	assert_contains(outcome->err, "mkdir under Valgrind exited with status 1");
+	assert_contains(outcome->err, "native-only under Valgrind exited with status 7");
 	assert_true(isnan(json_amount(json_row(outcome->json, "instructions"), "simulated")));
 	assert_contains(outcome->out, "system_seconds");
 }

@@ -4,6 +4,8 @@
 . tests/support/tap.sh
 require jq valgrind
 
+subject=$(dirname "$CALIBRATE")/subjects/subject
+
 compare() { "$CALIBRATE" compare --json --no-plots --arch nehalem "$@" >out 2>err; }
 sweep() { "$CALIBRATE" sweep --json --no-plots --arch nehalem --sizes 64K "$@" >out 2>err; }
 instructions() { jq '.rows[] | select(.metric == "instructions") | .simulated' out; }
@@ -32,8 +34,8 @@ every_descriptor_is_whole_in_every_run() {
 	near "$(instructions)" "$plain"
 	seq 100000 >f
 	# shellcheck disable=SC2094 # f is only read
-	compare -- sh -c 'cksum <&3 >>sums; cksum <&4 >>sums' 3< <(cat f) 4<f
-	sweep -- sh -c 'cksum <&3 >>sums' 3< <(sleep 0.3 && cat f)
+	compare --prepare true -- sh -c 'cksum <&3 >>sums; cksum <&4 >>sums' 3< <(cat f) 4<f
+	sweep --prepare true -- sh -c 'cksum <&3 >>sums' 3< <(sleep 0.3 && cat f)
 	[[ $(sort -u sums) == $(cksum <f) ]]
 }
 
@@ -42,24 +44,10 @@ a_pipe_that_is_not_the_programs_is_left_alone() {
 	{ compare -- true && cmp - f <&3; } 3< <(cat f)
 }
 
-# Each changes what it reads, and must leave the folder as one run by hand does.
-a_changed_input_is_not_run_again() {
-	local script command
-
-	for script in 'sed -i 1d f' 'gzip -n f' 'tail -n 1 f >>f' 'sort -r -o f f' 'cat link >g; mv g f' \
-		'mv d/1 d/2; mv f d/1; echo new >f' 'rm d/$(ls d | head -n 1)' 'cd d; cat n >m; echo x >>m; mv m n' \
-		'echo x | dd of=f conv=notrunc status=none; wc f' 'head -n 1 >g; cat g >>f'; do
-		for command in compare sweep; do
-			fresh
-			mkdir d && touch d/1 d/3 && ln -s f link
-			cp -a . "$scratch/by-hand"
-			# shellcheck disable=SC2094
-			(cd "$scratch/by-hand" && sh -c "$script" <f >/dev/null 2>&1)
-			refused 'which it reads.*--prepare' "$command" -- sh -c "$script" <f
-			diff -r --no-dereference -x out -x err . "$scratch/by-hand"
-			rm -r "$scratch/by-hand"
-		done
-	done
+standard_input_is_an_input_too() {
+	fresh
+	# shellcheck disable=SC2094
+	refused 'f, which it reads.*--prepare' sweep -- sh -c 'read -r line; echo "$line" >f' <f
 }
 
 a_named_pipe_is_not_waited_on_again() {
@@ -67,12 +55,6 @@ a_named_pipe_is_not_waited_on_again() {
 	mkfifo pipe
 	cat f >pipe &
 	refused 'named pipe' compare -- wc pipe
-}
-
-outputs_and_scratch_files_are_no_inputs() {
-	fresh
-	echo old >g
-	compare -- sh -c 'cp f g; sort g >h; mv h i; wc i >>log; t=$(mktemp); cat f >$t; cat $t; rm $t'
 }
 
 a_preparation_comes_before_each_run_and_is_not_counted() {
@@ -88,18 +70,46 @@ a_preparation_comes_before_each_run_and_is_not_counted() {
 	[[ $(head -n 1 g) == 2 ]]
 }
 
+# Each would skip its work if it found what the first run wrote.
+a_run_finds_the_files_as_the_first_did() {
+	local work='while [ $((i += 1)) -lt 200 ]; do :; done' plain
+
+	fresh
+	compare -- sh -c "$work"
+	plain=$(instructions)
+	touch -d yesterday stale
+	compare -- sh -c "[ -e new ] || [ stale -nt f ] || $work; : >new; echo fresh >stale"
+	near "$(instructions)" "$plain"
+}
+
 different_work_is_never_compared() {
 	fresh
-	printf 'packed: f\n\tgzip -c f >packed\n' >Makefile
-	unset MAKEFLAGS MAKELEVEL
-	refused 'same work.*--prepare' compare -- make
-	rm packed
-	refused 'same work.*--prepare' sweep -- make
-	compare --prepare 'rm -f packed' -- make
-	refused 'processes were 2 .* and 1' compare -- sh -c '[ -e a ] || /bin/true; : >a'
-	refused 'computed for' compare -- sh -c '[ -e b ] || while [ $((i += 1)) -lt 1000000 ]; do :; done; : >b'
-	refused 'instructions were' sweep -- sh -c '[ -e c ] || while [ $((i += 1)) -lt 100 ]; do :; done; : >c'
-	refused 'status 5' compare -- sh -c '[ -e d ] && exit 5; : >d'
+	refused 'processes were 2 .* and 1' compare --prepare true -- sh -c '[ -e a ] || /bin/true; : >a'
+	refused 'computed for' compare --prepare true -- \
+		sh -c '[ -e b ] || while [ $((i += 1)) -lt 500000 ]; do :; done; : >b'
+	refused 'instructions were' sweep --level l1d --sizes 1K --prepare 'echo 1 >>c' -- \
+		sh -c 'while read -r one; do i=0; while [ $((i += one)) -lt 100 ]; do :; done; done <c'
+	refused 'status 5.*left .*/d incomplete' compare --prepare true -- sh -c '[ -e d ] && s=5; : >d; exit ${s-0}'
+}
+
+# The shell's own status hides the child's.
+a_child_that_fails_only_under_valgrind_is_named() {
+	fresh
+	refused 'native-only under Valgrind exited with status 7' sweep -- sh -c "$subject native-only; :"
+}
+
+a_new_instruction_in_a_pipeline_is_named() {
+	fresh
+	refused 'could not run .*new-instruction.*unhandled instruction.*/log' \
+		compare -- sh -c "$subject new-instruction | tee log"
+	has log 'ran'
+}
+
+# It exits with 1 under a tracer and under Valgrind alike, so its status shows nothing.
+a_sanitized_program_is_refused() {
+	cd "$scratch"
+	ASAN_OPTIONS=detect_leaks=1 refused 'sanitizer' compare -- ./sanitized
+	ASAN_OPTIONS=detect_leaks=0 refused 'sanitizer' sweep -- sh -c './sanitized; :'
 }
 
 the_runs_are_announced() {
@@ -108,7 +118,7 @@ the_runs_are_announced() {
 	for options in '' '--source perf' '--event page-faults:uk'; do
 		fresh
 		# shellcheck disable=SC2086
-		compare $options -- sh -c 'echo started >&2; /bin/echo >>runs'
+		compare $options --prepare true -- sh -c 'echo started >&2; /bin/echo >>runs'
 		head -n 1 err | sed 's/once/1 times/' | grep -q "running sh $(wc -l <runs) times" || fail "$(cat err)"
 	done
 }
@@ -146,7 +156,7 @@ a_hung_valgrind_is_stopped() {
 	printf '#!/bin/sh\necho $$ >pid; exec sleep 600\n' >valgrind
 	chmod +x valgrind
 	PATH=$PWD:$PATH CALIBRATE_SIM_TIMEOUT=0.5 refused 'Valgrind hung' compare -- true
-	[[ ! -e /proc/$(cat pid) ]]
+	[[ -s pid && ! -e /proc/$(cat pid) ]]
 }
 
 a_setuid_program_is_refused() {
@@ -176,13 +186,25 @@ without_tracing_a_second_run_needs_a_preparation() {
 traced() { strace -f -o /dev/null -e trace=none "$CALIBRATE" "$@" >out 2>err; }
 
 for name in every_descriptor_is_whole_in_every_run a_pipe_that_is_not_the_programs_is_left_alone \
-	a_changed_input_is_not_run_again a_named_pipe_is_not_waited_on_again \
-	outputs_and_scratch_files_are_no_inputs a_preparation_comes_before_each_run_and_is_not_counted \
+	standard_input_is_an_input_too a_named_pipe_is_not_waited_on_again \
+	a_run_finds_the_files_as_the_first_did a_child_that_fails_only_under_valgrind_is_named \
+	a_preparation_comes_before_each_run_and_is_not_counted \
 	different_work_is_never_compared the_runs_are_announced any_status_will_do_if_it_is_the_same \
 	binary_output_is_not_shown a_long_run_shows_progress a_hung_valgrind_is_stopped \
 	a_setuid_program_is_refused signals_reach_a_traced_program; do
 	check "${name//_/ }" "$name"
 done
+if (ulimit -c 0 && "$subject" new-instruction && ! valgrind --tool=none "$subject" new-instruction) >/dev/null 2>&1; then
+	check "a new instruction in a pipeline is named" a_new_instruction_in_a_pipeline_is_named
+else
+	skip "no instruction is known that this processor has and Valgrind lacks"
+fi
+if (cd "$scratch" && cc -fsanitize=address -no-pie -o sanitized -xc - <<<'int main(void) { return 0; }' &&
+	./sanitized) >/dev/null 2>&1; then
+	check "a sanitized program is refused" a_sanitized_program_is_refused
+else
+	skip "no AddressSanitizer here"
+fi
 if ((EUID)) || ! command -v setpriv >/dev/null; then
 	skip "only root can drop root"
 else

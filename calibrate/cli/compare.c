@@ -74,12 +74,9 @@ static void announce(struct program *program, const struct options *options,
                      const struct selection *counted)
 {
 	const int native =
-		options->source == CHOICE_SIM ? 0 : native_runs(counted, options->counters);
+		options->source == CHOICE_SIM ? 1 : native_runs(counted, options->counters);
 
-	if (options->source == CHOICE_SIM)
-		program_announce(program, 2, true,
-		                 "under Valgrind: once, and again if it forks or execs");
-	else if (options->source == CHOICE_PERF)
+	if (options->source == CHOICE_PERF)
 		program_announce(program, native, false,
 		                 is_simulated(counted->host) ? "on the simulated machine"
 		                                             : "on the processor");

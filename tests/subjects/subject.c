@@ -1,13 +1,16 @@
 /* Programs of known behaviour for the tests of compare and sweep: subject ACTION [NUMBER]... */
+#include <fcntl.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <valgrind/valgrind.h>
 
 enum { LINE = 64, SMALL = 4 << 20 };
 
@@ -85,6 +88,25 @@ static int record(char **arguments)
 	return fclose(log);
 }
 
+/* A change that no system call shows. */
+static int change_mapped(const char *path)
+{
+	char *bytes = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, open(path, O_RDWR), 0);
+
+	return bytes == MAP_FAILED || !++*bytes;
+}
+
+/* One of the SHA extensions, as -march=native may bring. Valgrind has none of them. */
+static int use_new_instruction(void)
+{
+#ifdef __x86_64__
+	__asm__ volatile("sha1msg1 %%xmm1,%%xmm0" : : : "xmm0");
+	return puts("ran") < 0;
+#else
+	return 1;
+#endif
+}
+
 int main(int argc, char **argv)
 {
 	size_t numbers[3] = {0};
@@ -99,6 +121,16 @@ int main(int argc, char **argv)
 		work(NULL);
 	else if (strcmp(argv[1], "record") == 0)
 		return record(argv + 2);
+	else if (strcmp(argv[1], "map") == 0)
+		return change_mapped(argv[2]);
+	else if (strcmp(argv[1], "socket") == 0)
+		return socket(AF_UNIX, SOCK_DGRAM, 0) < 0;
+	else if (strcmp(argv[1], "unknown-call") == 0)
+		return syscall(SYS_syslog, -1, NULL, 0) == 0;
+	else if (strcmp(argv[1], "native-only") == 0)
+		return RUNNING_ON_VALGRIND ? 7 : 0;
+	else if (strcmp(argv[1], "new-instruction") == 0)
+		return use_new_instruction();
 	else
 		return split(argv[1], argv[0]);
 	return 0;

@@ -105,16 +105,20 @@ struct pollfd feed_wants(const struct feed *feed, const struct input *input)
 	return (struct pollfd){feed->sink, POLLOUT, 0};
 }
 
+int temporary_file(void)
+{
+	g_autofree char *path = g_build_filename(g_get_tmp_dir(), "calibrate-XXXXXX", NULL);
+	const int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd >= 0)
+		unlink(path);
+	return fd;
+}
+
 static bool keep(struct input *input, const char *piece, ssize_t length)
 {
-	if (input->copy < 0) {
-		g_autofree char *path = g_build_filename(g_get_tmp_dir(), "calibrate-XXXXXX", NULL);
-
-		input->copy = mkostemp(path, O_CLOEXEC);
-		if (input->copy < 0)
-			return false;
-		unlink(path);
-	}
+	if (input->copy < 0 && (input->copy = temporary_file()) < 0)
+		return false;
 	errno = ENOSPC; /* which is what a short write means */
 	if (write(input->copy, piece, length) != length)
 		return false;

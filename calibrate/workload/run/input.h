@@ -24,6 +24,9 @@ struct feed {
 	off_t fed;
 };
 
+/* A file in $TMPDIR that has no name, so it cannot be left behind; or -1. */
+int temporary_file(void);
+
 bool inputs_open(struct input[INPUTS_MAX], int *count, GError **);
 void input_close(struct input *);
 

@@ -24,7 +24,7 @@ bool program_open(struct program *program, char **argv, const char *prepare, GEr
 	                            .prepare = prepare,
 	                            .label = g_string_free(label, false),
 	                            .quiet_us = QUIET_LEAST_US};
-	trace_open(&program->first, true);
+	trace_open(&program->first, (struct watch){.reads = true, .harm = !prepare}, NULL);
 	/* The preparation may be what builds it. */
 	if (!path && strchr(argv[0], '/') && !prepare)
 		return failure(error, "%s: %s", argv[0],
@@ -42,8 +42,8 @@ void program_close(struct program *program)
 {
 	for (int i = 0; i < program->input_count; i++)
 		input_close(&program->inputs[i]);
+	g_clear_pointer(&program->outputs, outputs_restore);
 	trace_close(&program->first);
-	g_free(program->spoiled);
 	g_free(program->label);
 }
 
@@ -138,21 +138,35 @@ static bool run_preparation(const struct program *program, GError **error)
 	               said);
 }
 
-bool program_ready(const struct program *program, GError **error)
+bool program_ready(struct program *program, GError **error)
 {
+	const struct ledger *first = program->first.ledger;
+
 	if (program->prepare)
 		return run_preparation(program, error);
-	if (program->spoiled)
+	if (!program->runs)
+		return true;
+	if (!program->first.saw)
+		return failure(
+			error,
+			"%s is not run a second time, since ptrace(2) or seccomp(2) is not to "
+			"be had here to see whether that is harmless; " WAY_OUT ", such as `true`",
+			program->argv[0]);
+	if (first->harm)
 		return failure(error,
 		               "%s %s, so it is not run a second time; " WAY_OUT
-		               ", or if it only filled a cache, try again",
-		               program->argv[0], program->spoiled);
-	return !program->runs || program->first.saw ||
-	       failure(error,
-	               "%s is not run a second time, since ptrace(2) or seccomp(2) is not to be "
-	               "had here to see whether it changes what it reads; " WAY_OUT
-	               ", such as `true`",
-	               program->argv[0]);
+		               ", or `true` if more runs do no harm",
+		               program->argv[0], first->harm);
+	if (!program->outputs && !(program->outputs = outputs_keep(first, error)))
+		return false;
+	outputs_rewind(first);
+	return true;
+}
+
+/* One run's preparation would pull the files from under another. */
+bool program_may_overlap(const struct program *program)
+{
+	return !program->prepare && !program->first.ledger->changes->len;
 }
 
 /* Only one that runs alone is traced, since a stop does not say whose process it is. */
@@ -165,7 +179,9 @@ static bool set_up(struct program *program, struct launch *launch, bool alone, G
 	launch->start = g_get_monotonic_time();
 	launch->child.tend = tend;
 	launch->child.hear = launch->number == 1 ? show_output : NULL;
-	trace_open(&launch->own_trace, false);
+	trace_open(&launch->own_trace, (struct watch){.harm = !program->prepare},
+	           program->prepare ? NULL : program->first.ledger);
+	launch->own_trace.awaited = launch->tool;
 	launch->trace = launch->number == 1 ? &program->first : &launch->own_trace;
 	if (alone && !launch->undisturbed) {
 		launch->child.before_exec = start_tracing;
@@ -185,17 +201,51 @@ static bool set_up(struct program *program, struct launch *launch, bool alone, G
 	return fed;
 }
 
+/* For a refusal, which must name what a failed run may have spoiled. */
+static void describe_outputs(struct launch *launch)
+{
+	const struct program *program = launch->program;
+	g_autoptr(GPtrArray) paths =
+		ledger_outputs(program->outputs ? program->first.ledger : launch->trace->ledger);
+	const guint named = MIN(paths->len, 3), others = paths->len - named;
+	g_autofree char *rest = g_strdup_printf("%u more", others);
+
+	g_ptr_array_set_size(paths, (int)named);
+	if (others)
+		g_ptr_array_add(paths, rest);
+
+	g_autofree char *list = texts_join(paths, " and ");
+
+	if (named)
+		g_snprintf(launch->written, sizeof launch->written,
+		           program->outputs ? ". What the first run wrote is put back in %s"
+		                            : ". It may have left %s incomplete",
+		           list);
+}
+
 static void wind_up(struct program *program, struct launch *launch)
 {
+	const struct ending *failed = trace_new_failure(launch->trace, &program->first);
+	/* Of a run that is not traced, we know only whether it wrote the first one's files. */
+	g_autoptr(GPtrArray) outputs =
+		ledger_outputs(launch->trace->saw ? launch->trace->ledger : program->first.ledger);
+
+	launch->failed = failed ? *failed : (struct ending){0};
+	if (trace_stopped(launch->trace))
+		g_strlcpy(launch->stopped, launch->trace->ledger->harm, sizeof launch->stopped);
 	launch->work = work_unknown(launch->child.status);
+	if (launch->trace->saw || program->outputs)
+		launch->work.outputs = outputs->len;
 	if (launch->trace->saw) {
-		launch->work.outputs = ledger_outputs(launch->trace->ledger);
 		launch->work.processes = launch->trace->forks + 1;
 		launch->work.threaded = launch->trace->threads > 0;
 		launch->span = launch->trace->span;
 	}
+	describe_outputs(launch);
 	if (launch->number == 1)
-		program->spoiled = ledger_spoiled_input(launch->trace->ledger);
+		ledger_close(launch->trace->ledger);
+	else if (program->outputs)
+		outputs_rewind(launch->trace->ledger);
 	for (int i = 0; i < program->input_count; i++)
 		feed_close(&launch->feeds[i]);
 	trace_close(&launch->own_trace);
@@ -220,9 +270,10 @@ bool launch_all(struct program *program, struct launch *const *launches, int cou
 		               program->argv[0]);
 	return ran && (!program->first.traces ||
 	               failure(error,
-	                       "%s uses ptrace(2), as a debugger or a leak checker does, and so do "
-	                       "we; record it with `perf stat -o FILE`, and compare that",
-	                       program->argv[0]));
+	                       "%s uses ptrace(2), as a debugger or a sanitizer's leak check does, "
+	                       "and so do "
+	                       "we; record it with `perf stat -o FILE`, and compare that%s",
+	                       program->argv[0], launches[0]->written));
 }
 
 bool launch_check_work(const struct launch *launch, GError **error)
@@ -233,22 +284,45 @@ bool launch_check_work(const struct launch *launch, GError **error)
 		program->work = launch->work;
 	program->has_work = true;
 
-	g_autofree char *difference = work_difference(&program->work, &launch->work);
+	g_autofree char *ending = child_ending(&(struct child){.status = launch->failed.status});
+	g_autofree char *difference =
+		*launch->stopped
+			? g_strdup_printf("a later run was stopped before it %s", launch->stopped)
+			: work_difference(&program->work, &launch->work);
 
+	if (!difference && ending)
+		difference = g_strdup_printf("in a later run a process %s", ending);
 	work_learn(&program->work, &launch->work);
 	return !difference ||
 	       failure(error,
 	               "%s does not do the same work each time, so its runs are not compared: %s; "
-	               "%s",
+	               "%s%s",
 	               program->argv[0], difference,
 	               program->prepare ? "see that --prepare puts back all that it changes, and "
 	                                  "fix its seeds and limits of time"
-	                                : WAY_OUT ", or fix its seeds and limits of time");
+	                                : WAY_OUT ", or fix its seeds and limits of time",
+	               launch->written);
 }
 
-char *launch_failure(struct launch *launch)
+bool launch_natively(struct program *program, bool undisturbed, struct usage *usage, GError **error)
 {
-	g_autofree char *ending = child_ending(&launch->child);
+	struct launch launch = {.child.argv = program->argv, .undisturbed = undisturbed};
+
+	if (!launch_all(program, (struct launch *[]){&launch}, 1, usage, error))
+		return false;
+
+	g_autofree char *how = launch_failure(&launch, launch.child.status);
+
+	launch.work.user_seconds = usage->user_seconds;
+	launch.work.cpu_seconds = usage->user_seconds + usage->system_seconds;
+	if (WIFSIGNALED(launch.child.status) && !*launch.stopped)
+		return failure(error, "%s %s, so it is not compared", program->argv[0], how);
+	return launch_check_work(&launch, error);
+}
+
+char *launch_failure(struct launch *launch, int status)
+{
+	g_autofree char *ending = child_ending(&(struct child){.status = status});
 	const char *said = launch->child.hear || launch->program->binary
 	                           ? ""
 	                           : child_last_line(&launch->child);

@@ -3,6 +3,7 @@
 
 #include "calibrate/workload/counts.h"
 #include "calibrate/workload/run/input.h"
+#include "calibrate/workload/run/outputs.h"
 #include "calibrate/workload/run/trace.h"
 #include "calibrate/workload/run/work.h"
 
@@ -13,24 +14,28 @@ struct program {
 	struct input inputs[INPUTS_MAX];
 	int input_count;
 
-	int runs, planned;  /* only the first one's output is shown, on standard error */
-	struct trace first; /* of the first run; before it, of the program's file alone */
-	char *spoiled;      /* what that run did to its input, or NULL */
-	struct work work;   /* what every run must do; set by the first check */
+	int runs, planned;       /* only the first one's output is shown, on standard error */
+	struct trace first;      /* of the first run; before it, of the program's file alone */
+	struct outputs *outputs; /* of that run, once another is due; NULL with a preparation */
+	struct work work;        /* what every run must do; set by the first check */
 	bool has_work, binary;
 	double longest_seconds; /* of a run so far */
 	gint64 start, last_message, quiet_us;
 };
 
-/* Close it even if this fails. */
+/* Close it even if this fails. Closing puts back the files that the first run wrote. */
 bool program_open(struct program *, char **argv, const char *prepare, GError **);
 void program_close(struct program *);
 /* Tells the user how often it will run: exactly, or if it may be less often at most. */
 void program_announce(struct program *, int runs, bool at_most, const char *how);
 
-/* Before each launch, and before counters are opened: runs the preparation, or refuses a run that
- * would harm. */
-bool program_ready(const struct program *, GError **);
+/*
+ * Before each launch, and before counters are opened. It runs the preparation; or else refuses a
+ * run that could do harm, and puts the files back as the first run found them.
+ */
+bool program_ready(struct program *, GError **);
+/* Whether two runs at once would leave each other alone. */
+bool program_may_overlap(const struct program *);
 /* Says so if its runs exited other than 0. */
 void program_note(const struct program *, struct counts *);
 
@@ -39,10 +44,16 @@ struct launch {
 	struct child child;
 	/* Optional: called now and then while it runs, and once after. */
 	bool (*tend)(struct launch *, GError **);
+	/* Optional: part of the path of the tool. What its wrapper does is not the program's doing.
+	 */
+	const char *tool;
 	bool undisturbed; /* it must not be traced, as its counts would show that */
 
-	struct work work; /* what was seen of it; the caller adds what it knows */
-	double span;      /* as in struct trace; 0 if not known */
+	struct work work;     /* what was seen of it; the caller adds what it knows */
+	double span;          /* as in struct trace; 0 if not known */
+	struct ending failed; /* a process that failed as none did in the first run; or zeros */
+	char stopped[400];    /* the harm that it was killed before it could do; or "" */
+	char written[400];    /* a sentence on the files that it wrote; or "" */
 
 	struct program *program;
 	struct feed feeds[INPUTS_MAX];
@@ -55,5 +66,7 @@ struct launch {
 bool launch_all(struct program *, struct launch *const *, int count, struct usage *, GError **);
 /* Fails unless it did the work that the first run did. */
 bool launch_check_work(const struct launch *, GError **);
-/* How it ended, with its last words if they were not shown; NULL if it succeeded. To g_free(). */
-char *launch_failure(struct launch *);
+/* One run on the processor, from launch to check. The first run is always such a one. */
+bool launch_natively(struct program *, bool undisturbed, struct usage *, GError **);
+/* That ending, with the run's last words if they were not shown; NULL for 0. To g_free(). */
+char *launch_failure(struct launch *, int status);

@@ -1,176 +1,316 @@
 /*
- * A file is an input if the run read it, or looked for it in vain, before it had written it anew.
+ * A run is harmless if it only read files, wrote whole files that it did not read, and removed
+ * what it had made. So the one question of each change is whether the file is the run's own.
  * Only what the run itself set out to change is looked at again, since others write files too.
  */
 #include "calibrate/workload/run/ledger.h"
 
-#include "events/base/text.h"
+#include "events/base/lines.h"
 
 #include <fcntl.h>
-#include <stdbool.h>
-#include <sys/stat.h>
+#include <stdio.h>
+#include <unistd.h>
 
-struct change {
-	struct stat before; /* all zeros if it was not there */
-	bool renewed;       /* nothing of what it held is left, so reading it now is no input */
-	bool written;
-	bool listed; /* it was removed from a folder that the run had read */
-};
+enum { LINKS_MAX = 40 };
 
-struct ledger {
-	GHashTable *read;    /* the identities of files and folders */
-	GHashTable *missed;  /* paths */
-	GHashTable *changes; /* by path */
-	char *named_pipe;    /* one that it read from, and had not made */
-};
-
-struct ledger *ledger_new(void)
+static bool same_file(const struct stat *a, const struct stat *b)
 {
-	return new_of(struct ledger, .read = map_new(NULL), .missed = map_new(NULL),
-	              .changes = map_new(g_free));
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Our own output is left out: it is no file of the program's, under whatever number. */
+static void note_inherited(struct ledger *ledger)
+{
+	g_autoptr(GPtrArray) descriptors = folder_names("/proc/self/fd");
+	struct stat out = {0}, err = {0}, status;
+
+	fstat(STDOUT_FILENO, &out);
+	fstat(STDERR_FILENO, &err);
+	for_each_pointer (const char, name, descriptors) {
+		const int fd = (int)g_ascii_strtoll(name, NULL, 10);
+
+		if (fd > STDERR_FILENO && fcntl(fd, F_GETFD) == 0 &&
+		    fcntl(fd, F_GETFL) & O_ACCMODE && fstat(fd, &status) == 0 &&
+		    !same_file(&status, &out) && !same_file(&status, &err))
+			g_hash_table_insert(ledger->inherited, g_strdup(name),
+			                    g_memdup2(&status, sizeof status));
+	}
+}
+
+static void change_free(void *change)
+{
+	g_free(((struct change *)change)->path);
+	g_free(change);
+}
+
+struct ledger *ledger_new(const struct ledger *first)
+{
+	struct ledger *ledger =
+		new_of(struct ledger, .first = first,
+	               .changes = g_ptr_array_new_with_free_func(change_free),
+	               .by_path = g_hash_table_new(g_str_hash, g_str_equal), .read = map_new(NULL),
+	               .missed = map_new(NULL), .inherited = map_new(g_free));
+
+	note_inherited(ledger);
+	return ledger;
 }
 
 void ledger_free(struct ledger *ledger)
 {
+	g_hash_table_unref(ledger->by_path);
 	g_hash_table_unref(ledger->read);
 	g_hash_table_unref(ledger->missed);
-	g_hash_table_unref(ledger->changes);
-	g_free(ledger->named_pipe);
+	g_hash_table_unref(ledger->inherited);
+	g_ptr_array_unref(ledger->changes);
+	g_free(ledger->harm);
 	g_free(ledger);
 }
 
-static struct stat status_of(const char *path)
+void ledger_harm(struct ledger *ledger, const char *format, ...)
+{
+	if (!ledger->harm)
+		ledger->harm = FORMATTED(format);
+}
+
+static struct stat status_of(const char *path, int flags)
 {
 	struct stat status;
 
-	return stat(path, &status) == 0 ? status : (struct stat){0};
+	return fstatat(AT_FDCWD, path, &status, flags) == 0 ? status : (struct stat){0};
 }
 
 /* A file may be read under one name and changed under another. */
-static char *identity(struct stat status)
+static char *identity(const struct stat *status)
 {
-	return g_strdup_printf("%llx %llx", (unsigned long long)status.st_dev,
-	                       (unsigned long long)status.st_ino);
+	return g_strdup_printf("%llx %llx", (unsigned long long)status->st_dev,
+	                       (unsigned long long)status->st_ino);
 }
 
-static bool was_read(const struct ledger *ledger, struct stat status)
+static bool was_read(const struct ledger *ledger, const struct stat *status)
 {
 	g_autofree char *key = identity(status);
 
 	return g_hash_table_contains(ledger->read, key);
 }
 
-/* These are views of Linux, and descriptors by name. */
-static bool is_no_file(const char *path)
+/* The one spelling of a name in a folder, whether or not anything has that name. */
+static char *name_of(const char *path)
 {
-	return g_str_has_prefix(path, "/proc/") || g_str_has_prefix(path, "/sys/") ||
-	       (g_str_has_prefix(path, "/dev/") && !g_str_has_prefix(path, "/dev/shm/"));
+	g_autofree char *base = g_path_get_basename(path);
+	g_autofree char *before = g_strndup(path, g_strrstr(path, base) - path);
+	g_autofree char *folder = realpath(before, NULL);
+
+	return folder ? g_canonicalize_filename(base, folder) : g_strdup(path);
 }
 
-static struct change *change_of(struct ledger *ledger, const char *path)
+/* The same for where symbolic links lead, which realpath() gives only if something is there. */
+static char *target_of(const char *path)
 {
-	g_autofree char *key = g_canonicalize_filename(path, "/");
-	struct change *change = g_hash_table_lookup(ledger->changes, key);
+	char *name = name_of(path), *link;
 
-	if (!change) {
-		change = new_of(struct change, .before = status_of(path));
-		change->renewed = !change->before.st_mode;
-		g_hash_table_insert(ledger->changes, g_steal_pointer(&key), change);
+	for (int links = 0; links < LINKS_MAX && (link = g_file_read_link(name, NULL)); links++) {
+		g_autofree char *folder = g_path_get_dirname(name);
+
+		if (*link != '/')
+			text_replace(&link, "%s/%s", folder, link);
+		g_free(name);
+		name = name_of(link);
+		g_free(link);
 	}
+	return name;
+}
+
+static bool is_own(const struct ledger *ledger, const char *name)
+{
+	const struct change *change = g_hash_table_lookup(ledger->by_path, name);
+
+	return change && change->own;
+}
+
+bool ledger_owns(const struct ledger *ledger, const char *path)
+{
+	g_autofree char *name = target_of(path);
+
+	return is_own(ledger, name);
+}
+
+/* A file in memory, or one that was removed while open, goes with its last descriptor. */
+static bool is_nameless(const struct stat *status)
+{
+	return S_ISREG(status->st_mode) && !status->st_nlink;
+}
+
+/* The run is about to write or remove whatever has this name. */
+static struct change *begin_change(struct ledger *ledger, const char *name, const char *deed)
+{
+	struct change *change = g_hash_table_lookup(ledger->by_path, name);
+
+	if (change)
+		return change;
+	change = new_of(struct change, .path = g_strdup(name),
+	                .before = status_of(name, AT_SYMLINK_NOFOLLOW));
+	change->own = !change->before.st_mode;
+	/* What looks like a file there is a setting of Linux. */
+	if (!change->own && (!S_ISREG(change->before.st_mode) || MATCHES("^/(?:proc|sys)/", name) ||
+	                     (ledger->first && !is_own(ledger->first, name))))
+		ledger_harm(ledger, "%s %s", deed, name);
+	/* A later run is stopped before it does harm, so there is then nothing to undo. */
+	change->stopped = ledger->first && ledger->harm;
+	g_hash_table_insert(ledger->by_path, change->path, change);
+	g_ptr_array_add(ledger->changes, change);
 	return change;
 }
 
-static void note_read(struct ledger *ledger, const char *path, int flags)
+/* A pipe without a name is the run's own, unless it was open before the run began. */
+static void open_pipe(struct ledger *ledger, const char *name, const struct stat *pipe, int flags)
 {
-	g_autofree char *key = g_canonicalize_filename(path, "/");
-	const struct change *change = g_hash_table_lookup(ledger->changes, key);
-	const struct stat status = status_of(path);
+	GHashTableIter each;
+	void *fd, *inherited;
 
-	if (change && change->renewed)
-		return;
-	if (S_ISFIFO(status.st_mode) && !ledger->named_pipe)
-		ledger->named_pipe = g_steal_pointer(&key);
-	else if (status.st_mode)
-		g_hash_table_add(ledger->read, identity(status));
-	else if (!(flags & O_DIRECTORY))
-		g_hash_table_add(ledger->missed, g_steal_pointer(&key));
+	if (!g_str_has_prefix(name, "/proc/") && !is_own(ledger, name))
+		ledger_harm(ledger, "used the named pipe %s", name);
+	for (g_hash_table_iter_init(&each, ledger->inherited);
+	     flags & O_ACCMODE && g_hash_table_iter_next(&each, &fd, &inherited);)
+		if (same_file(pipe, inherited))
+			ledger_harm(ledger, "wrote to the pipe on descriptor %s", (char *)fd);
 }
 
 void ledger_open(struct ledger *ledger, const char *path, int flags)
 {
-	if (flags & O_PATH || (flags & O_TMPFILE) == O_TMPFILE || is_no_file(path))
-		return;
-	if ((flags & O_ACCMODE) != O_WRONLY && !(flags & (O_TRUNC | O_EXCL)))
-		note_read(ledger, path, flags);
-	if (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) {
-		struct change *change = change_of(ledger, path);
+	const struct stat status = status_of(path, 0);
+	const bool changes = flags & (O_ACCMODE | O_TRUNC) || (flags & O_CREAT && !status.st_mode);
+	g_autofree char *name = target_of(path);
 
-		change->renewed |= (flags & O_TRUNC) != 0;
-		change->written = true;
+	/* These open no file's contents, or fail, or keep nothing. */
+	if (flags & (O_PATH | O_DIRECTORY) || S_ISDIR(status.st_mode) || is_nameless(&status) ||
+	    (status.st_mode && flags & O_CREAT && flags & O_EXCL) ||
+	    MATCHES("^/dev/(?:null|zero|full|u?random|tty|ptmx|pts/\\d+)$|^/proc/\\d+/(?!fd/pipe)",
+	            name))
+		return;
+	if (S_ISFIFO(status.st_mode)) {
+		open_pipe(ledger, name, &status, flags);
+		return;
 	}
+	if ((flags & O_ACCMODE) != O_WRONLY && !(flags & (O_TRUNC | O_EXCL)) &&
+	    !is_own(ledger, name))
+		g_hash_table_add(status.st_mode ? ledger->read : ledger->missed,
+		                 status.st_mode ? identity(&status) : g_strdup(name));
+	if (!changes || (status.st_mode ? access(path, W_OK) != 0 : !(flags & O_CREAT)))
+		return;
+
+	const bool was_own = is_own(ledger, name);
+	struct change *change = begin_change(ledger, name, "wrote to");
+
+	change->appended |= flags & O_APPEND && !(flags & (O_TRUNC | O_EXCL)) && !was_own;
+	change->own |= flags & O_TRUNC || !status.st_size;
+}
+
+void ledger_resize(struct ledger *ledger, const char *path, bool to_nothing)
+{
+	ledger_open(ledger, path, O_WRONLY | (to_nothing ? O_TRUNC : 0));
+}
+
+void ledger_alter(struct ledger *ledger, const char *path)
+{
+	const struct stat status = status_of(path, 0);
+	g_autofree char *name = target_of(path);
+
+	if (status.st_mode && !is_nameless(&status) && !is_own(ledger, name))
+		ledger_harm(ledger, "changed the mode, owner or times of %s", name);
+}
+
+void ledger_make(struct ledger *ledger, const char *path)
+{
+	g_autofree char *name = name_of(path);
+
+	if (!status_of(name, AT_SYMLINK_NOFOLLOW).st_mode)
+		begin_change(ledger, name, "made");
+}
+
+void ledger_link(struct ledger *ledger, const char *from, const char *to)
+{
+	const struct stat status = status_of(from, 0);
+	g_autofree char *name = target_of(from);
+
+	if (status.st_mode && !is_nameless(&status) && !is_own(ledger, name))
+		ledger_harm(ledger, "made a link to %s", name);
+	ledger_make(ledger, to);
 }
 
 void ledger_remove(struct ledger *ledger, const char *path)
 {
-	g_autofree char *folder = g_path_get_dirname(path);
-	struct change *change = change_of(ledger, path);
+	g_autofree char *name = name_of(path);
 
-	change->listed |= !change->renewed && was_read(ledger, status_of(folder));
-	change->renewed = true;
+	if (status_of(name, AT_SYMLINK_NOFOLLOW).st_mode)
+		begin_change(ledger, name, "removed")->own = true;
 }
 
-/* Moving a file reads it: a second rotation of backups loses what the first one kept. */
-void ledger_rename(struct ledger *ledger, const char *from, const char *to)
+/* The names under a folder would all change, so not even the run's own may be moved. */
+void ledger_rename(struct ledger *ledger, const char *from, const char *to, unsigned flags)
 {
-	note_read(ledger, from, O_DIRECTORY);
-	ledger_remove(ledger, from);
-	ledger_open(ledger, to, O_WRONLY | O_TRUNC);
+	g_autofree char *old = name_of(from), *new = name_of(to);
+	const mode_t moved = status_of(old, AT_SYMLINK_NOFOLLOW).st_mode;
+
+	if (!moved || (flags & RENAME_NOREPLACE && status_of(new, AT_SYMLINK_NOFOLLOW).st_mode))
+		return;
+	if (!is_own(ledger, old) || S_ISDIR(moved) || flags & RENAME_EXCHANGE)
+		ledger_harm(ledger, "moved %s", old);
+	/* This fails, and mv then moves it into the folder. */
+	else if (!S_ISDIR(status_of(new, AT_SYMLINK_NOFOLLOW).st_mode))
+		begin_change(ledger, new, "replaced")->own = true;
 }
 
-/* What the run did to an input; NULL if it is none, or as it was. */
-static const char *spoiling(const struct ledger *ledger, const char *path,
-                            const struct change *change)
+/* An empty file, such as a lock, has no contents that could have been read or added to. */
+static void judge_change(struct ledger *ledger, const struct change *change)
 {
-	const struct stat before = change->before, after = status_of(path);
+	const struct stat *before = &change->before,
+			  after = status_of(change->path, AT_SYMLINK_NOFOLLOW);
+	const bool has_contents = before->st_size || after.st_size;
 
-	/* An empty file is a lock. */
-	if (!before.st_mode)
-		return after.st_size && g_hash_table_contains(ledger->missed, path) ? "created"
-		                                                                    : NULL;
+	if (!after.st_mode && !before->st_mode)
+		return;
 	if (!after.st_mode)
-		return change->listed || was_read(ledger, before) ? "removed" : NULL;
-	if (!S_ISREG(before.st_mode) || !was_read(ledger, before))
-		return NULL;
-	return before.st_ino != after.st_ino || before.st_size != after.st_size ||
-	                       memcmp(&before.st_ctim, &after.st_ctim, sizeof after.st_ctim) != 0
-	               ? "changed"
-	               : NULL;
+		ledger_harm(ledger, "removed %s", change->path);
+	else if (S_ISDIR(after.st_mode))
+		ledger_harm(ledger, "made the folder %s", change->path);
+	else if (!S_ISREG(after.st_mode) || (after.st_nlink > 1 && !same_file(before, &after)))
+		ledger_harm(ledger, "made the link or node %s", change->path);
+	else if (has_contents && before->st_mode && was_read(ledger, before))
+		ledger_harm(ledger, "wrote to %s, which it reads", change->path);
+	else if (has_contents && g_hash_table_contains(ledger->missed, change->path))
+		ledger_harm(ledger, "created %s, which it reads", change->path);
+	else if (has_contents && change->appended)
+		ledger_harm(ledger, "appended to %s", change->path);
+	else if (!change->own)
+		ledger_harm(ledger, "opened %s to change it in place", change->path);
 }
 
-char *ledger_spoiled_input(const struct ledger *ledger)
+void ledger_close(struct ledger *ledger)
 {
 	GHashTableIter each;
-	void *path, *change;
+	void *fd, *inherited;
 
-	for (g_hash_table_iter_init(&each, ledger->changes);
-	     g_hash_table_iter_next(&each, &path, &change);) {
-		const char *deed = spoiling(ledger, path, change);
+	for_each_pointer (const struct change, change, ledger->changes)
+		judge_change(ledger, change);
+	for (g_hash_table_iter_init(&each, ledger->inherited);
+	     g_hash_table_iter_next(&each, &fd, &inherited);) {
+		g_autofree char *link = g_strconcat("/proc/self/fd/", fd, NULL);
+		const struct stat *before = inherited, after = status_of(link, 0);
 
-		if (deed)
-			return g_strdup_printf("%s %s, which it reads", deed, (const char *)path);
+		if (S_ISREG(after.st_mode) &&
+		    (after.st_size != before->st_size ||
+		     memcmp(&after.st_mtim, &before->st_mtim, sizeof after.st_mtim) != 0))
+			ledger_harm(ledger, "wrote to the file on descriptor %s", (char *)fd);
 	}
-	return ledger->named_pipe ? g_strdup_printf("emptied the named pipe %s", ledger->named_pipe)
-	                          : NULL;
 }
 
-int ledger_outputs(const struct ledger *ledger)
+GPtrArray *ledger_outputs(const struct ledger *ledger)
 {
-	GHashTableIter each;
-	void *path, *change;
-	int count = 0;
+	GPtrArray *paths = g_ptr_array_new();
 
-	for (g_hash_table_iter_init(&each, ledger->changes);
-	     g_hash_table_iter_next(&each, &path, &change);)
-		count += ((struct change *)change)->written && S_ISREG(status_of(path).st_mode);
-	return count;
+	for_each_pointer (const struct change, change, ledger->changes)
+		if (!change->stopped &&
+		    S_ISREG(status_of(change->path, AT_SYMLINK_NOFOLLOW).st_mode))
+			g_ptr_array_add(paths, change->path);
+	return paths;
 }

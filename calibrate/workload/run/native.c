@@ -6,7 +6,6 @@
 #include "events/perf/perf.h"
 #include "events/perf/pmu.h"
 
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Four general counters are the least that is common; two events often have fixed ones. */
@@ -195,26 +194,18 @@ static bool is_countable(const struct program *program, GError **error)
 
 static bool run_program(struct native *native, GError **error)
 {
-	struct launch launch = {.child.argv = native->program->argv,
-	                        .undisturbed = native->undisturbed};
+	const struct work *work = &native->program->work;
 	struct usage usage;
 
-	if (!launch_all(native->program, (struct launch *[]){&launch}, 1, &usage, error))
+	if (!launch_natively(native->program, native->undisturbed, &usage, error))
 		return false;
-
-	g_autofree char *how = launch_failure(&launch);
-
 	native->run->user_seconds = usage.user_seconds;
 	native->run->system_seconds = usage.system_seconds;
 	native->run->resident_bytes = native->program->first.resident ?: usage.resident_bytes;
-	if (launch.work.processes == 1 && !launch.work.threaded)
+	if (work->processes == 1 && !work->threaded)
 		native->run->processors = 1;
 	native->faults = usage.faults;
-	launch.work.user_seconds = usage.user_seconds;
-	launch.work.cpu_seconds = usage.user_seconds + usage.system_seconds;
-	if (WIFSIGNALED(launch.child.status))
-		return failure(error, "%s %s, so it is not compared", launch.child.argv[0], how);
-	return is_countable(native->program, error) && launch_check_work(&launch, error);
+	return is_countable(native->program, error);
 }
 
 /* On a hybrid processor, an event follows itself for each further core type. */

@@ -1,8 +1,8 @@
 /*
  * Cachegrind is right for one process only: a forked child starts with its parent's counts, and
  * an exec drops what was counted before it. Callgrind has the same caches and is slower, but can
- * write out and zero its counts just before each. So a program that turns out to fork or exec is
- * run again under Callgrind, and the parts are added.
+ * write out and zero its counts just before each. So a program that forks or execs is
+ * run under Callgrind, and the parts are added.
  *
  * Valgrind opens its output by name in every process, and truncates it. Our log is therefore a
  * pipe, and Callgrind's parts go to a file in memory that cannot shrink. Neither can be left
@@ -25,15 +25,18 @@ static const char *const execs[] = {"execve", "__execve", "execveat", "fexecve",
 
 enum { START_SECONDS = 20 };
 
+#define SANITIZED "; Valgrind cannot run a program with a sanitizer, so build it without -fsanitize"
+
 struct simulation {
 	struct launch launch; /* first, so that tend() finds the rest */
 	GPtrArray *command;
 	struct lines log, parts;
 	int log_sink;
 
-	GHashTable *started;   /* the ids of the processes */
+	GHashTable *started;   /* by the id of each process, its last command */
 	int programs;          /* each fork and each exec starts one */
 	const char *complaint; /* Valgrind's first */
+	bool illegal;          /* a process died of an instruction */
 
 	struct dump dump;
 	struct counts *counts; /* one run: the parts' sum, or the log's summary */
@@ -46,20 +49,22 @@ struct simulation {
 static void read_log_line(struct simulation *simulation, const char *line)
 {
 	g_autoptr(GMatchInfo) match = MATCH(
-		"^==(?<pid>\\d+)== Parent PID:|"
+		"^==(?<pid>\\d+)== Command: (?<command>.{0,100})|"
 		"(?<complaint>(?i:valgrind: \\S|unhandled instruction|out of memory|Assertion ).*)",
 		line);
 	char *pid = match ? pattern_group(match, "pid") : NULL;
 
 	if (pid) {
-		g_hash_table_add(simulation->started, pid);
+		g_hash_table_insert(simulation->started, pid, pattern_group(match, "command"));
 		simulation->programs++;
-	} else if (match && !simulation->complaint && !strstr(line, "== Command: ")) {
+	} else if (match && !simulation->complaint) {
 		simulation->complaint = pattern_name(match, "complaint");
 	} else if (!simulation->in_parts) {
 		simulation->damaged |=
 			summaries_line(&simulation->summaries, line) == SUMMARY_DAMAGED;
 	}
+	/* All there is to go by where processes cannot be traced. */
+	simulation->illegal |= strstr(line, "with default action of signal 4 (SIGILL)") != NULL;
 }
 
 /* Processes append 8K at a time, and a part's heading, with its summary, is within the first. */
@@ -85,8 +90,6 @@ static double patience_seconds(const struct simulation *simulation)
 
 	if (!simulation->programs)
 		return START_SECONDS;
-	if (simulation->launch.number == 1)
-		return INFINITY;
 	/* It takes a third of a second over each process. */
 	return START_SECONDS + 5 * simulation->programs + 20 * program->longest_seconds +
 	       2000 * fmax(program->work.user_seconds, 0.01);
@@ -133,9 +136,9 @@ static bool prepare(struct simulation *simulation, const struct simulator *simul
 	const bool connected = parts >= 0 && fcntl(parts, F_ADD_SEALS, F_SEAL_SHRINK) == 0 &&
 	                       pipe2(log, O_CLOEXEC | O_NONBLOCK) == 0;
 
-	*simulation = (struct simulation){.launch.tend = tend,
+	*simulation = (struct simulation){.launch = {.tend = tend, .tool = tool},
 	                                  .log_sink = log[1],
-	                                  .started = map_new(NULL),
+	                                  .started = map_new(g_free),
 	                                  .counts = counts_new(),
 	                                  .in_parts = simulator->processes};
 	summaries_init(&simulation->summaries, simulation->counts, NULL);
@@ -188,32 +191,41 @@ static void simulation_free(void *data)
 	g_free(simulation);
 }
 
+static const char *way_out(const struct simulation *simulation)
+{
+	const struct child *child = &simulation->launch.child;
+
+	if (strstr(simulation->complaint ?: "", "unhandled instruction"))
+		return "; build it without -march=native and AVX-512";
+	if (MATCHES("[AMT]San|Sanitizer", child->first_output) ||
+	    MATCHES("[AMT]San|Sanitizer", child->last_output))
+		return SANITIZED;
+	return simulation->complaint ? ""
+	                             : "; if an earlier run is the cause, give --prepare a command "
+	                               "that puts things back before each";
+}
+
+/* Any status will do, in any process, if the run on the processor had it too. */
 static bool check_exit(struct simulation *simulation, const char *name, GError **error)
 {
-	g_autofree char *how = launch_failure(&simulation->launch);
+	struct launch *launch = &simulation->launch;
+	const int status = launch->child.status;
+	const bool differs = status != launch->program->work.status && !*launch->stopped;
+	const int failed = launch->failed.status ?: differs ? status : 0;
+	g_autofree char *how = launch_failure(launch, failed ?: simulation->illegal ? SIGILL : 0);
+	g_autofree char *pid = g_strdup_printf("%d", launch->failed.pid);
+	const char *command = g_hash_table_lookup(simulation->started, pid) ?: name;
 
 	if (!how)
-		return true;
+		return !*launch->stopped || launch_check_work(launch, error);
 	if (simulation->complaint)
-		return failure(error, "Valgrind could not run %s: \"%.300s\"; it %s%s", name,
-		               simulation->complaint, how,
-		               strstr(simulation->complaint, "unhandled instruction")
-		                       ? "; build it without -march=native and AVX-512"
-		                       : "");
+		return failure(error, "Valgrind could not run %s: \"%.300s\"; it %s%s%s", command,
+		               simulation->complaint, how, way_out(simulation), launch->written);
 	if (!simulation->programs)
 		return failure(error, "Valgrind %s before it started %s; try `valgrind %s`", how,
 		               name, name);
-
-	const struct program *program = simulation->launch.program;
-	const int status = simulation->launch.child.status;
-
-	/* Any status will do, if it is that of the runs before. */
-	if (!WIFSIGNALED(status) && (!program->has_work || status == program->work.status))
-		return true;
-	return failure(error, "%s under Valgrind %s, so its counts are not used%s", name, how,
-	               WIFSIGNALED(status) ? ""
-	                                   : "; if an earlier run is the cause, give --prepare a "
-	                                     "command that puts things back before each");
+	return failure(error, "%s under Valgrind %s, so its counts are not used%s%s", command, how,
+	               way_out(simulation), launch->written);
 }
 
 /* Whether the parts hold all the work of all the processes, once. */
@@ -280,6 +292,8 @@ bool simulator_takes(const struct simulator *simulator, GError **error)
 {
 	const struct trace *first = &simulator->program->first;
 
+	if (first->sanitized)
+		return failure(error, "%s is not simulated" SANITIZED, simulator->program->argv[0]);
 	if (first->set_id)
 		return failure(
 			error,
@@ -319,10 +333,14 @@ static GPtrArray *run_all(const struct simulator *simulator, const struct geomet
 bool simulate(struct simulator *simulator, const struct geometry *geometries, int count,
               struct counts *counts, GError **error)
 {
-	const struct program *program = simulator->program;
+	struct program *program = simulator->program;
 
-	/* A run on the processor has already shown whether it takes Callgrind. */
-	if (!simulator->processes && !isnan(program->work.cpu_seconds) && program->has_work)
+	/* Only a plain run shows what the program does and writes when nothing goes wrong. */
+	if (!program->runs && !(program_ready(program, error) &&
+	                        launch_natively(program, false, &(struct usage){0}, error)))
+		return false;
+	/* If that was traced, it has also shown whether it takes Callgrind. */
+	if (!simulator->processes)
 		simulator->processes = program->first.forks || program->first.execs > 1;
 
 	g_autoptr(GPtrArray) simulations = run_all(simulator, geometries, count, error);

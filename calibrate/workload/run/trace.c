@@ -4,152 +4,202 @@
  */
 #include "calibrate/workload/run/trace.h"
 
-#include "events/base/text.h"
+#include "events/base/lines.h"
 
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/filter.h>
+#include <linux/fs.h>
 #include <linux/seccomp.h>
-#include <stdint.h>
-#include <sys/prctl.h>
+#include <sys/ioctl.h>
+#include <sys/ipc.h>
 #include <sys/ptrace.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum deed { OPEN, OPEN_HOW, WRITE, CREATE, REMOVE, RENAME, SET_USER, TRACE };
-
-static const struct call {
-	unsigned number;
-	enum deed deed;
-	int path; /* which argument it is; a folder's descriptor stands before any but the first */
-} calls[] = {
-	{SYS_openat, OPEN, 1},     {SYS_openat2, OPEN_HOW, 1},  {SYS_truncate, WRITE, 0},
-	{SYS_mknodat, CREATE, 1},  {SYS_unlinkat, REMOVE, 1},   {SYS_renameat2, RENAME, 1},
-#ifdef SYS_renameat
-	{SYS_renameat, RENAME, 1},
-#endif
-#ifdef SYS_open
-	{SYS_open, OPEN, 0},       {SYS_creat, CREATE, 0},      {SYS_mknod, CREATE, 0},
-	{SYS_unlink, REMOVE, 0},   {SYS_rename, RENAME, 0},
-#endif
-	{SYS_setuid, SET_USER, 0}, {SYS_setreuid, SET_USER, 1}, {SYS_setresuid, SET_USER, 1},
-	{SYS_ptrace, TRACE, 0},
-};
-
-void trace_open(struct trace *trace, bool reads)
+void trace_open(struct trace *trace, struct watch watch, const struct ledger *first)
 {
-	*trace = (struct trace){
-		.reads = reads, .ledger = ledger_new(), .known = g_hash_table_new(NULL, NULL)};
+	*trace = (struct trace){.watch = watch,
+	                        .ledger = ledger_new(first),
+	                        .failures = g_array_new(false, false, sizeof(struct ending)),
+	                        .running = g_hash_table_new(NULL, NULL),
+	                        .members = g_hash_table_new(NULL, NULL)};
 }
 
 void trace_close(struct trace *trace)
 {
 	g_clear_pointer(&trace->ledger, ledger_free);
-	g_clear_pointer(&trace->known, g_hash_table_unref);
+	g_clear_pointer(&trace->failures, g_array_unref);
+	g_clear_pointer(&trace->running, g_hash_table_unref);
+	g_clear_pointer(&trace->members, g_hash_table_unref);
 	g_clear_pointer(&trace->set_id, g_free);
 }
 
+/* Without a tracer, the filter would make the calls fail. */
 void trace_me(const struct trace *trace)
 {
-	const unsigned low_word = G_BYTE_ORDER == G_BIG_ENDIAN ? 4 : 0;
-	struct sock_filter rules[5 * G_N_ELEMENTS(calls) + 2], *rule = rules;
-
-	*rule++ = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
-	                                       offsetof(struct seccomp_data, nr));
-	for (const struct call *call = calls; call < calls + G_N_ELEMENTS(calls); call++) {
-		const bool by_flags = call->deed == OPEN && !trace->reads;
-		const unsigned flags =
-			offsetof(struct seccomp_data, args) + 8 * (call->path + 1) + low_word;
-
-		*rule++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, call->number, 0,
-		                                       by_flags ? 4 : 1);
-		if (by_flags) {
-			*rule++ = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, flags);
-			*rule++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JSET,
-			                                       O_ACCMODE | O_CREAT | O_TRUNC, 1, 0);
-			*rule++ = (struct sock_filter)BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW);
-		}
-		*rule++ = (struct sock_filter)BPF_STMT(BPF_RET, SECCOMP_RET_TRACE | (call - calls));
-	}
-	*rule++ = (struct sock_filter)BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW);
-
-	const struct sock_fprog filter = {rule - rules, rules};
-
-	/* Without a tracer, the filter would make the calls fail. Only root keeps privileges under
-	 * one. */
-	if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) != 0 ||
-	    syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
-	            &filter) == 0)
-		return;
-	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-	syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter);
+	if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0)
+		calls_filter(trace->watch);
 }
 
 /* As much as is there: a string may end just before memory does. */
-static void peek(pid_t pid, uint64_t address, void *to, size_t size)
+static bool peek(pid_t pid, uint64_t address, void *to, size_t size)
 {
-	process_vm_readv(pid, &(struct iovec){to, size}, 1,
-	                 &(struct iovec){(void *)(uintptr_t)address, size}, 1, 0);
+	return process_vm_readv(pid, &(struct iovec){to, size}, 1,
+	                        &(struct iovec){(void *)(uintptr_t)address, size}, 1, 0) > 0;
 }
 
-static char *path_at(pid_t pid, const uint64_t *arguments, int index, bool has_folder)
+/* A path that leads us to the file which that one is to the process. */
+static char *path_for(pid_t pid, int folder, const char *path)
 {
-	const int folder = has_folder ? (int)arguments[index - 1] : AT_FDCWD;
-	char path[PATH_MAX + 1] = "";
+	g_autoptr(GMatchInfo) own = MATCH("(?s)^/(?|proc/(?:thread-)?self(?<rest>/.*)|dev(?<rest>/"
+	                                  "fd/.*)|dev/std(?:in|out|err)$)",
+	                                  path);
+	g_autofree char *rest = own ? pattern_group(own, "rest") : NULL;
 
-	peek(pid, arguments[index], path, PATH_MAX);
+	if (rest)
+		return g_strdup_printf("/proc/%d%s", pid, rest);
+	if (own)
+		return g_strdup_printf("/proc/%d/fd/%d", pid,
+		                       strstr(path, "in") ? 0 : 1 + !strstr(path, "out"));
 	if (*path == '/')
 		return g_strdup(path);
-
-	g_autofree char *link = folder == AT_FDCWD ? g_strdup_printf("/proc/%d/cwd", pid)
-	                                           : g_strdup_printf("/proc/%d/fd/%d", pid, folder);
-	g_autofree char *start = g_file_read_link(link, NULL);
-
-	return g_build_filename(start ?: link, path, NULL);
+	if (folder == AT_FDCWD)
+		return g_strdup_printf("/proc/%d/cwd/%s", pid, path);
+	return g_strdup_printf("/proc/%d/fd/%d%s%s", pid, folder, *path ? "/" : "", path);
 }
 
-static void note_file(struct ledger *ledger, pid_t pid, const struct call *call,
-                      const uint64_t *arguments)
+static char *path_at(struct ledger *ledger, pid_t pid, const struct call *call,
+                     const uint64_t *argument)
 {
-	g_autofree char *path = path_at(pid, arguments, call->path, call->path);
-	g_autofree char *other = call->deed == RENAME
-	                                 ? path_at(pid, arguments, 2 * call->path + 1, call->path)
-	                                 : NULL;
-	uint64_t flags = call->deed == WRITE    ? O_WRONLY
-	                 : call->deed == CREATE ? O_WRONLY | O_TRUNC
-	                                        : arguments[call->path + 1];
+	char path[PATH_MAX + 1] = "";
 
-	if (call->deed == OPEN_HOW)
-		peek(pid, flags, &flags, sizeof flags);
-	if (call->deed == REMOVE)
-		ledger_remove(ledger, path);
-	else if (call->deed == RENAME)
-		ledger_rename(ledger, path, other);
-	else
-		ledger_open(ledger, path, (int)flags);
+	if (call->naming == BY_DESCRIPTOR)
+		return path_for(pid, (int)*argument, "");
+	if (*argument && !peek(pid, *argument, path, PATH_MAX))
+		ledger_harm(ledger, "gave %s() a path that cannot be read", call->name);
+	return path_for(pid, call->naming == BY_PATH ? AT_FDCWD : (int)argument[-1], path);
+}
+
+static void note_file(struct trace *trace, pid_t pid, const struct call *call,
+                      const uint64_t *argument)
+{
+	struct ledger *ledger = trace->ledger;
+	const uint64_t *second = argument + (call->naming == BY_PATH ? 1 : 2);
+	g_autofree char *path = path_at(ledger, pid, call, argument);
+	g_autofree char *to = call->deed == DEED_LINK || call->deed == DEED_RENAME
+	                              ? path_at(ledger, pid, call, second)
+	                              : NULL;
+	uint64_t next = argument[1];
+
+	trace->sanitized |= MATCHES("/lib(?:a|t|hwa)san\\.so[.\\d]*$", path);
+	switch (call->deed) {
+	case DEED_OPEN_HOW:
+		peek(pid, next, &next, sizeof next);
+		__attribute__((fallthrough));
+	case DEED_OPEN:
+		return ledger_open(ledger, path, (int)next);
+	case DEED_CREATE:
+		return ledger_open(ledger, path, O_WRONLY | O_CREAT | O_TRUNC);
+	case DEED_RESIZE:
+		return ledger_resize(ledger, path, next == 0);
+	case DEED_ALTER:
+		return ledger_alter(ledger, path);
+	case DEED_MAKE:
+		return ledger_make(ledger, path);
+	case DEED_LINK:
+		return ledger_link(ledger, path, to);
+	case DEED_RENAME:
+		return ledger_rename(ledger, path, to,
+		                     g_str_equal(call->name, "renameat2") ? second[1] : 0);
+	default:
+		return ledger_remove(ledger, path);
+	}
+}
+
+/* The C library asks these servers for the names of users and hosts, if they are there. */
+static void note_address(struct ledger *ledger, pid_t pid, const struct call *call,
+                         const uint64_t *argument)
+{
+	struct sockaddr_un address = {0};
+
+	peek(pid, argument[0], &address, MIN(argument[1], sizeof address - 1));
+
+	g_autofree char *path = path_for(pid, AT_FDCWD, address.sun_path);
+
+	if (address.sun_family != AF_UNIX ||
+	    MATCHES("^(?:/var)?/(?:run/nscd|run/systemd/userdb|lib/sss/pipes)/", path))
+		return;
+	if (g_str_equal(call->name, "bind"))
+		ledger_make(ledger, path);
+	else if (!*address.sun_path || (access(path, F_OK) == 0 && !ledger_owns(ledger, path)))
+		ledger_harm(ledger, "talked to the server at %s",
+		            address.sun_path + !*address.sun_path);
+}
+
+/* It only asks, or sets up a terminal or counters, or writes to a file that is open for that. */
+static bool is_harmless_control(unsigned request)
+{
+	return _IOC_DIR(request) == _IOC_READ || strchr("Tt$", _IOC_TYPE(request) ?: 1) ||
+	       request == FICLONE || request == FICLONERANGE || request == FIOCLEX ||
+	       request == FIONBIO;
 }
 
 static void note_call(struct trace *trace, pid_t pid)
 {
 	struct __ptrace_syscall_info stop = {0};
 
-	if (ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof stop, &stop) <= 0 ||
-	    stop.seccomp.ret_data >= G_N_ELEMENTS(calls))
+	if (ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof stop, &stop) <= 0)
 		return;
 
-	const struct call *call = &calls[stop.seccomp.ret_data];
-	const uid_t user = (uid_t)stop.seccomp.args[call->path];
+	const struct call *call = call_at_stop(stop.seccomp.ret_data);
+	const uint64_t *argument = stop.seccomp.args + call->argument;
+	const int first = (int)argument[0], second = (int)argument[1];
+	struct ledger *ledger = trace->ledger;
 
-	if (call->deed == SET_USER)
-		trace->changed_user |= user != (uid_t)-1 && user != geteuid();
-	else if (call->deed == TRACE)
+	switch (call->deed) {
+	case DEED_SET_USER:
+		trace->changed_user |= first != -1 && (uid_t)first != geteuid();
+		break;
+	case DEED_TRACE:
+	case DEED_ESCAPE:
 		trace->traces = true;
-	else
-		note_file(trace->ledger, pid, call, stop.seccomp.args);
+		break;
+	case DEED_SOCKET:
+		/* Any other can send without a connection that we would see. */
+		if (first != AF_NETLINK &&
+		    (first != AF_UNIX || (second & ~(SOCK_CLOEXEC | SOCK_NONBLOCK)) != SOCK_STREAM))
+			ledger_harm(ledger, "opened a socket to talk to a server");
+		break;
+	case DEED_ADDRESS:
+		note_address(ledger, pid, call, argument);
+		break;
+	case DEED_SIGNAL:
+		if (first && second &&
+		    !g_hash_table_contains(trace->members, GINT_TO_POINTER(abs(first))))
+			ledger_harm(ledger, "sent a signal to process %d", first);
+		break;
+	case DEED_CONTROL:
+		if (!is_harmless_control(first))
+			ledger_harm(ledger, "called ioctl(%#x), whose effect is not known", first);
+		break;
+	case DEED_KEYED:
+		if (first != IPC_PRIVATE)
+			ledger_harm(ledger, "shared an object with others by %s()", call->name);
+		break;
+	case DEED_UNKNOWN:
+		if (call->name)
+			ledger_harm(ledger, "called %s(), whose effect is not known", call->name);
+		else
+			ledger_harm(ledger, "made system call %d, whose effect is not known",
+			            (int)stop.seccomp.nr);
+		break;
+	default:
+		note_file(trace, pid, call, argument);
+	}
 }
 
 void trace_note_program(struct trace *trace, const char *path)
@@ -177,6 +227,45 @@ static double status_number(pid_t pid, const char *key)
 	return line ? g_ascii_strtod(line + strlen(key), NULL) : 0;
 }
 
+static unsigned long event_message(pid_t pid)
+{
+	unsigned long message = 0;
+
+	ptrace(PTRACE_GETEVENTMSG, pid, NULL, &message);
+	return message;
+}
+
+static void note_exec(struct trace *trace, pid_t pid)
+{
+	g_autofree char *program = g_strdup_printf("/proc/%d/exe", pid);
+	g_autofree char *path = g_file_read_link(program, NULL);
+
+	if (trace->awaited && path && strstr(path, trace->awaited))
+		trace->awaited = NULL;
+	trace_note_program(trace, program);
+	ledger_open(trace->ledger, program, O_RDONLY);
+	g_hash_table_add(trace->members, GINT_TO_POINTER(pid));
+	trace->execs++;
+}
+
+/* Whether a writer outlives its reader is a race, and no failure. */
+static void note_exit(struct trace *trace, pid_t pid)
+{
+	const struct ending ending = {pid, (int)event_message(pid) & ~WCOREFLAG};
+
+	trace->span = MAX(trace->span, 1024 * status_number(pid, "VmPeak:"));
+	trace->resident = MAX(trace->resident, 1024 * status_number(pid, "VmHWM:"));
+	g_hash_table_remove(trace->running, GINT_TO_POINTER(pid));
+	if (ending.status && ending.status != SIGPIPE && !trace_stopped(trace) &&
+	    status_number(pid, "Tgid:") == pid)
+		g_array_append_val(trace->failures, ending);
+}
+
+static void kill_thread(void *id, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *data)
+{
+	kill(GPOINTER_TO_INT(id), SIGKILL);
+}
+
 void trace_resume(struct trace *trace, pid_t pid, int status)
 {
 	const long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
@@ -186,27 +275,61 @@ void trace_resume(struct trace *trace, pid_t pid, int status)
 	/* The program begins with a SIGTRAP, and each further thread with a SIGSTOP, that are ours.
 	 */
 	const bool ours = !event && WSTOPSIG(status) == (trace->execs ? SIGSTOP : SIGTRAP) &&
-	                  g_hash_table_add(trace->known, GINT_TO_POINTER(pid));
+	                  g_hash_table_add(trace->running, GINT_TO_POINTER(pid));
 
 	if (!trace->execs) {
-		trace->execs = 1;
+		note_exec(trace, pid);
 		ptrace(PTRACE_SETOPTIONS, pid, NULL, options);
 		trace->saw = status_number(pid, "Seccomp:") == SECCOMP_MODE_FILTER &&
 		             ptrace(PTRACE_GET_SYSCALL_INFO, pid, NULL, NULL) > 0;
 	}
-	if (event == PTRACE_EVENT_SECCOMP) {
+	if (ours)
+		g_hash_table_add(trace->members, GINT_TO_POINTER(pid));
+	if (event == PTRACE_EVENT_SECCOMP && !trace->awaited) {
 		note_call(trace, pid);
 	} else if (event == PTRACE_EVENT_EXEC) {
-		g_autofree char *program = g_strdup_printf("/proc/%d/exe", pid);
-
-		trace_note_program(trace, program);
-		trace->execs++;
+		/* A thread that execs takes over its leader's id. */
+		g_hash_table_remove(trace->running, GINT_TO_POINTER(event_message(pid)));
+		g_hash_table_add(trace->running, GINT_TO_POINTER(pid));
+		note_exec(trace, pid);
 	} else if (event == PTRACE_EVENT_EXIT) {
-		trace->span = MAX(trace->span, 1024 * status_number(pid, "VmPeak:"));
-		trace->resident = MAX(trace->resident, 1024 * status_number(pid, "VmHWM:"));
-		g_hash_table_remove(trace->known, GINT_TO_POINTER(pid));
+		note_exit(trace, pid);
+	} else if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) {
+		g_hash_table_add(trace->members, GINT_TO_POINTER(event_message(pid)));
+		trace->forks++;
 	}
-	trace->forks += event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK;
 	trace->threads += event == PTRACE_EVENT_CLONE;
+	/* Linux skips the call at which a thread was killed. */
+	if (trace_stopped(trace) && event != PTRACE_EVENT_EXIT) {
+		kill(pid, SIGKILL);
+		g_hash_table_foreach(trace->running, kill_thread, NULL);
+	}
 	ptrace(PTRACE_CONT, pid, NULL, (long)(event || ours ? 0 : WSTOPSIG(status)));
+}
+
+static int failures_like(const struct trace *trace, int status)
+{
+	int count = 0;
+
+	for_each_element (const struct ending, ending, trace->failures)
+		count += ending->status == status;
+	return count;
+}
+
+const struct ending *trace_new_failure(const struct trace *later, const struct trace *first)
+{
+	/* A script that polls may start a few more processes, and see each of them fail. */
+	const int more = MAX(later->forks - first->forks, 0);
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+	for_each_element (const struct ending, ending, later->failures) {
+		if (!first->saw || !g_hash_table_add(seen, GINT_TO_POINTER(ending->status)))
+			continue;
+
+		const int before = failures_like(first, ending->status);
+
+		if (!before || failures_like(later, ending->status) > before + more)
+			return ending;
+	}
+	return NULL;
 }

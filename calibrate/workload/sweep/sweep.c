@@ -247,23 +247,21 @@ bool sweep_run(struct sweep *sweep, struct simulator *simulator, int jobs, GErro
 	struct program *program = simulator->program;
 	const uint32_t line = sweep_point(sweep, 0)->real.cache.line;
 	g_autoptr(GPtrArray) known = g_ptr_array_new(), real = g_ptr_array_new();
-	/* One run's preparation would pull the files from under another. */
 	struct search search = {
-		sweep,
-		simulator,
-		program->prepare ? 1 : jobs,
-		.known = known,
+		sweep, simulator, .known = known,
 		.small_floor.cache = {.size = FLOOR_SMALL, .ways = FLOOR_WAYS, .line = line},
 		.large_floor.cache = {.size = FLOOR_SIZE, .ways = FLOOR_WAYS, .line = line}};
 	struct probe again;
 
 	if (!simulator_takes(simulator, error))
 		return false;
-	/* Two for each size and for the floor, and one each for forks and for threads. */
-	program_announce(program, 2 * (int)sweep->points->len + 4, true,
-	                 "under Valgrind; most sizes are usually known without a run");
+	/* Two for each size and for the floor, a plain one, and one each for forks and threads. */
+	program_announce(
+		program, 2 * (int)sweep->points->len + 5, true,
+		"all but the first under Valgrind; most sizes are usually known without a run");
 	if (!find_floor(&search, error))
 		return false;
+	search.jobs = program_may_overlap(program) ? jobs : 1;
 	for_each_element (struct sweep_point, point, sweep->points)
 		g_ptr_array_add(real, &point->real);
 	if (!settle(&search, real, error))
