@@ -45,8 +45,14 @@ $(BUILD)/compile.txt: check-deps
 $(BUILD)/link.txt: check-deps
 	$(call record,$(LINK) $(SOURCES) $(ALL_LDLIBS))
 
-$(BUILD)/obj/%.o: %.c $(BUILD)/compile.txt
-	$(call step,CC) $(COMPILE) -MMD -MP -c -o $@ $<
+# Parsing these anew for each file would be a third of the build. The kernels need only libc.
+PRECOMPILED := $(BUILD)/obj/libraries.h
+$(PRECOMPILED).gch: $(BUILD)/compile.txt
+	$(call step,CC) printf '#include <%s>\n' glib.h jansson.h math.h stdio.h >$(PRECOMPILED) && \
+		$(COMPILE) -MD -MP -MF $(PRECOMPILED).d -MT $@ -x c-header -o $@ $(PRECOMPILED)
+
+$(BUILD)/obj/%.o: %.c $(PRECOMPILED).gch
+	$(call step,CC) $(COMPILE) $(if $(filter kernels/%,$<),,-include $(PRECOMPILED)) -MMD -MP -c -o $@ $<
 
 # Profiles and templates are compiled in, each under /calibrate/ and its path in this tree.
 RESOURCE_LIST := <gresource prefix="/calibrate">$(RESOURCES:%=<file>%</file>)</gresource>

@@ -5,15 +5,26 @@
 build() {
 	"$1-gcc" -std=gnu11 -O2 -Wall -Wextra ${WERROR:+-Werror} -D_GNU_SOURCE -I. -static -pthread \
 		-o "$scratch/traced" kernels/*.c kernels/*/*.c tests/cross/traced.c -lm
+	traced_addresses "$1" >"$scratch/addresses"
+}
+
+# The kernels' loops, and all that is mapped later. Planning the points is ten times as much.
+traced_addresses() {
+	"$1-nm" --print-size "$scratch/traced" | awk '
+		$3 ~ /^[tT]$/ && $4 ~ /_run($|\.)|^window_edge/ { printf "0x%s+0x%s,", $1, $2 }
+		$3 == "_end" { end = $1 }
+		END { print "0x" end "..0xffffffffffffffff" }'
 }
 
 # The trace has a line for each instruction, which ends in the name of its function.
 counts_are_exact() {
 	cd "$scratch"
 	# QEMU 8.1 renamed the setting.
-	QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1 "$@" -d exec,nochain -D /dev/fd/3 traced 3>&1 >expected |
+	QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1 "$@" -d exec,nochain -dfilter "$(<addresses)" \
+		-D /dev/fd/3 traced 3>&1 >expected |
 		grep -nF window_edge | awk -F : '{ edge[NR % 4] = $1 }
 			NR % 4 == 0 { print edge[0] - edge[3] - (edge[2] - edge[1]) }' >counted
+	(($(wc -l <counted) == $(wc -l <expected))) || fail "the trace lacks some windows"
 	paste -d ' ' counted expected |
 		awk '!($1 >= $2 && $1 <= $3) { print "counted, least, most:", $0; wrong = 1 } END { exit wrong }'
 	for kernel in stride chase walker zero-page cow fault lone; do has expected " $kernel "; done
