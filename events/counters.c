@@ -115,7 +115,7 @@ struct counters *counters_open(const struct event *const *events, int count,
 	int terms = 0;
 
 	g_assert(count <= GROUP_MAX);
-	counters->source = count ? events[0]->source : &source_rusage;
+	counters->source = events[0]->source;
 	counters->event_count = count;
 	for (int e = 0; e < count; e++) {
 		counters->events[e] = events[e];

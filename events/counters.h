@@ -20,7 +20,7 @@ struct window_counts {
 
 /*
  * Opens the events, which are all of one source, and proves on known_loop() that they count at
- * the same time; the loop's counts go to *tried. With no events it only times. The group starts
+ * the same time; the loop's counts go to *tried. The group starts
  * disabled. On failure it is NULL, with an errno.
  */
 struct counters *counters_open(const struct event *const *events, int count,

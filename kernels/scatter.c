@@ -15,12 +15,17 @@ static bool scatter_expect(struct point *point, const struct target *target, str
 
 	params_complete(size, step, &target->geometry.l1d);
 
-	const uint64_t fitting = power_of_two_up(divide_up(*size, *step)) * *step;
+	/* Only the shuffle needs a power of two. */
+	const bool random = point->params[ORDER];
+	const uint64_t places = divide_up(*size, *step);
+	const uint64_t fitting = (random && given ? places : power_of_two_up(places)) * *step;
+
 	if (given && *size != fitting)
-		return because(why, "size=%s: it must be the step times a power of two, such as %s",
-		               bytes_format(*size).text, bytes_format(fitting).text);
+		return because(why, "size=%s: it must be the step times a %s, such as %s",
+		               bytes_format(*size).text, random ? "whole number" : "power of two",
+		               bytes_format(fitting).text);
 	*size = fitting;
-	point->walk = scan_walk(point, point->params[ORDER] ? ORDER_RANDOM : ORDER_SHUFFLED);
+	point->walk = scan_walk(point, random ? ORDER_RANDOM : ORDER_SHUFFLED);
 	point->dependent = point->walk.order == ORDER_RANDOM && point->walk.access == ACCESS_LOAD;
 	return scan_expect(point, target, why);
 }

@@ -113,13 +113,15 @@ static void a_first_run_fits_a_screen(void **state)
 
 	if (!strstr(run->out, "Not measured: "))
 		skip();
-	assert_in_range(occurrences(run->out, "\n"), 20, 40);
+	assert_in_range(occurrences(run->out, "\n"), 12, 34);
+	assert_true(strstr(run->out, "by the clock") < strstr(run->out, "Not measured: "));
 	assert_null(strstr(run->out, "as-documented  "));
 	run = shell(REPORT "first/results/*.json --verbose");
 	assert_contains(run->out, "nhm::FP_COMP_OPS_EXE:SSE_FP_SCALAR");
 	assert_contains(run->out, "again: calibrate kernel walker");
 	run = shell("calibrate report first/results/*.json --event L1I:MISSES --out first");
-	assert_in_range(occurrences(run->out, "\n"), 10, 20);
+	assert_in_range(occurrences(run->out, "\n"), 10, 30);
+	assert_null(strstr(run->out, "DTLB"));
 }
 
 static void what_needs_attention_comes_first_and_a_pass_takes_a_line(void **state)

@@ -17,6 +17,10 @@ const struct command commands[] = {
 	 MEASURING "event claim units csv verbose expect result ", false,
 	 "0 a point ran without an event, or your loop was read and agrees with any --expect; 1 it "
 	 "disagrees; 3 an event was not measured or not decided, as at one point it never is"},
+	{"timing", command_timing, "[--arch A]",
+	 "measure the caches and TLBs by the clock",
+	 " arch cpu out no-plots ", false,
+	 "0 the levels were timed, whatever they show"},
 	{"report", command_report, "FILE...",
 	 "check and plot a saved run again",
 	 " event claim kernel out no-plots csv verbose ", false,

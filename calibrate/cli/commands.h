@@ -8,7 +8,7 @@ typedef enum status command_fn(const struct options *, GError **);
 
 command_fn command_run, command_kernel, command_report, command_explain, command_list, command_find,
 	command_diff, command_compare, command_sweep, command_doctor, command_record,
-	command_metric;
+	command_metric, command_timing;
 
 /* Sets the error, so that a command can end with "return command_failure(error, ...)". */
 #define command_failure(error, ...) ((void)failure(error, __VA_ARGS__), STATUS_ERROR)

@@ -39,6 +39,7 @@ static void print_saved(const struct result *result, const struct options *optio
 enum status command_record(const struct options *options, GError **error)
 {
 	const struct measure_request request = {.source = CHOICE_PERF,
+	                                        .timing = TIMING_IF_USEFUL,
 	                                        .all = true,
 	                                        .anonymous = true,
 	                                        .describe = wording_add,

@@ -9,6 +9,7 @@
 #include "calibrate/report/text/text.h"
 #include "calibrate/report/wording.h"
 #include "calibrate/result/file.h"
+#include "calibrate/timing/timing.h"
 #include "events/base/terminal.h"
 
 GPtrArray *results_judge_files(char *const *paths, const struct options *options, GError **error)
@@ -19,6 +20,8 @@ GPtrArray *results_judge_files(char *const *paths, const struct options *options
 	if (!results || !results_narrow(results, &wanted, error))
 		return NULL;
 	for_each_pointer (struct result, result, results) {
+		if (result->timing)
+			timing_fit(result->timing);
 		judge_result(result);
 		wording_add(result);
 	}

@@ -43,5 +43,9 @@ enum status command_run(const struct options *options, GError **error)
 
 	if (!selection)
 		return STATUS_ERROR;
-	return measure_and_show(selection, options_measuring(options), options, error);
+
+	struct measure_request request = options_measuring(options);
+
+	request.timing = TIMING_IF_USEFUL;
+	return measure_and_show(selection, request, options, error);
 }

@@ -3,6 +3,7 @@
 
 #include "calibrate/host/machine.h"
 #include "calibrate/judge/judge.h"
+#include "calibrate/measure/clock.h"
 #include "calibrate/measure/plan.h"
 #include "calibrate/measure/processor.h"
 #include "calibrate/measure/progress.h"
@@ -151,13 +152,9 @@ static bool read_site(struct run *run, struct site *site, GError **error)
 
 	for (guint p = 0; p < site->points->len; p++)
 		points += !site_record(run, site, p)->left_out;
-	progress_begin(!site->core       ? "simulating"
-	               : site->jobs->len ? "counting"
-	                                 : "timing",
-	               points * MAX(site->jobs->len, 1));
+	progress_begin(site->core ? "counting" : "simulating", points * site->jobs->len);
 
-	bool ok =
-		site->jobs->len ? read_batches(run, site, error) : processor_time(run, site, error);
+	const bool ok = read_batches(run, site, error);
 
 	progress_end();
 	memory_release();
@@ -220,6 +217,8 @@ static bool run_through(struct run *run, GError **error)
 	unpin(run);
 	if (!planned || !result_prepare_folder(run->request->out, error))
 		return false;
+	clock_add_timing(run, &trouble);
+	unpin(run);
 	for (guint s = 0; s < run->sites->len && !trouble && !interrupted(); s++) {
 		read_site(run, run->sites->pdata[s], &trouble);
 		unpin(run);

@@ -1,6 +1,6 @@
 #include "calibrate/measure/plan.h"
 
-#include "calibrate/measure/capacity.h"
+#include "calibrate/measure/clock.h"
 #include "calibrate/measure/probe.h"
 #include "events/base/child.h"
 #include "events/stand_in.h"
@@ -128,18 +128,6 @@ static bool add_stand_ins(struct run *run, GError **error)
 	return true;
 }
 
-static bool check_caches(struct run *run, struct core_type *core, GError **error)
-{
-	if (!host_pin(run->selection->host, core->cpu, error))
-		return false;
-
-	char *note = capacity_check(core);
-
-	if (note)
-		g_ptr_array_add(run->result->notes, note);
-	return true;
-}
-
 static bool add_site(struct run *run, struct core_type *core, GError **error)
 {
 	struct site *site = NULL;
@@ -147,26 +135,13 @@ static bool add_site(struct run *run, struct core_type *core, GError **error)
 	for_each_pointer (struct job, job, run->jobs) {
 		if (job->record->reason || core_of(run, job->event) != core)
 			continue;
-		if (!site && (!core || check_caches(run, core, error)))
-			site = site_new(run, core, false, error);
+		if (!site && (!core || clock_time_core(run, core, error)))
+			site = site_new(run, core, error);
 		if (!site)
 			return false;
 		site_add_job(run, site, job);
 	}
 	return true;
-}
-
-/* Where nothing is counted on the processor, its clock still tells untouched from copied memory. */
-static bool add_timed_site(struct run *run, GError **error)
-{
-	const struct site *first = run->sites->len ? run->sites->pdata[0] : NULL;
-	bool wanted = false;
-
-	if (first ? first->core != NULL : !run->request->whole_arch)
-		return true;
-	for (const struct kernel *const *kernel = kernels; *kernel; kernel++)
-		wanted |= (*kernel)->backing && run_takes_kernel(run, *kernel);
-	return !wanted || site_new(run, &run->selection->host->core_types[0], true, error);
 }
 
 bool run_plan(struct run *run, GError **error)
@@ -181,5 +156,5 @@ bool run_plan(struct run *run, GError **error)
 	ok = ok && add_stand_ins(run, error);
 	for (int i = 0; ok && i < host->core_type_count; i++)
 		ok = add_site(run, &host->core_types[i], error);
-	return ok && add_site(run, NULL, error) && add_timed_site(run, error);
+	return ok && add_site(run, NULL, error);
 }

@@ -96,19 +96,3 @@ bool processor_read(struct run *run, struct site *site, struct batch batch, GErr
 	}
 	return true;
 }
-
-bool processor_time(struct run *run, struct site *site, GError **error)
-{
-	if (!host_pin(run->selection->host, site->core->cpu, error))
-		return false;
-
-	g_autoptr(GArray) groups = g_array_new(false, false, sizeof(struct job_group));
-	struct window_counts tried;
-	int unused;
-	struct job_group clock = {.counters = counters_open(NULL, 0, &tried, &unused)};
-
-	g_array_append_val(groups, clock);
-	visit_points(run, site, (struct batch){0}, groups);
-	counters_close(clock.counters);
-	return true;
-}

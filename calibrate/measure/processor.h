@@ -5,5 +5,3 @@
 
 /* Reads every point that the batch wants. */
 bool processor_read(struct run *, struct site *, struct batch, GError **);
-/* Times every point, without counting anything. */
-bool processor_time(struct run *, struct site *, GError **);

@@ -5,6 +5,9 @@
 
 struct result;
 
+/* Whether the caches are timed too, where the report can use that; or whether that is all. */
+enum timing_choice { TIMING_NONE, TIMING_IF_USEFUL, TIMING_ALONE };
+
 struct measure_request {
 	const char *const *kernels; /* only the points of these, by name; NULL for all */
 	/* If not NULL, only this kernel's point of these KEY=VALUE, from so many units on. */
@@ -12,6 +15,8 @@ struct measure_request {
 	const char *const *assignments;
 	uint64_t units;
 	enum source_choice source;
+	enum timing_choice timing;
+	bool against_arch;                 /* timing alone is held against the selection's caches */
 	int counters;                      /* the most events that may count together */
 	bool whole_arch;                   /* no events or kernels were chosen */
 	bool all;                          /* the events are all that the PMU has */

@@ -42,8 +42,7 @@ bool run_takes_kernel(const struct run *run, const struct kernel *kernel)
 	return !request->kernels || g_strv_contains(request->kernels, kernel->name);
 }
 
-/* Whether few events were asked for, and one of them may count that side's cache misses. */
-static bool wants_curve(const struct run *run, enum side side)
+bool run_plots_curve(const struct run *run, enum side side)
 {
 	const GPtrArray *events = run->selection->events;
 	bool wanted = false;
@@ -57,26 +56,71 @@ static bool wants_curve(const struct run *run, enum side side)
 	return wanted && side && events->len <= CURVE_EVENTS_MAX;
 }
 
-static void add_default_points(const struct run *run, struct site *site, bool backing_only)
+/* The clock's own draws, at its own sizes, so that a plot can set the counter beside it. */
+static void add_timed_points(const struct run *run, struct site *site,
+                             const struct timed_level *level)
 {
-	for (const struct kernel *const *kernel = kernels; *kernel; kernel++) {
-		if (!run_takes_kernel(run, *kernel) || (backing_only && !(*kernel)->backing))
+	const bool code = curve_is_of_code(level->curve);
+
+	for_each_element (const struct timed_size, timed, level->points) {
+		g_autofree char *size = g_strdup_printf("size=%.0f", timed->size);
+		const char *const words[] = {size, "order=random",
+		                             site->target.huge_pages && !code ? "pages=huge" : NULL,
+		                             NULL};
+		struct point point;
+		struct why why;
+		bool known = timed->size < level->measured / 2.1;
+
+		if (!point_parse(&point, kernel_find(code ? "walker" : "scatter"), words, 0,
+		                 &site->target, &why) ||
+		    !run_takes_kernel(run, point.kernel))
 			continue;
-
-		size_t count = 0;
-		const struct point *points = points_for_plots(
-			*kernel, &site->target, wants_curve(run, (*kernel)->curve_side), &count);
-
-		g_array_append_vals(site->points, points, count);
+		for_each_element (const struct point, other, site->points)
+			known |= other->kernel == point.kernel &&
+			         memcmp(other->params, point.params, sizeof point.params) == 0;
+		point.for_plot = true;
+		if (!known)
+			g_array_append_val(site->points, point);
 	}
 }
 
-/* The result may be read on a machine with other pages. */
-static void add_geometry(struct result *result, const char *name, struct geometry geometry)
+static bool may_count(const struct event *event, enum quantity q)
 {
-	geometry.page = geometry_page_size(&geometry, false);
-	geometry.huge_page = geometry_page_size(&geometry, true);
-	result_add_geometry(result, name, &geometry);
+	return event->claim ? weight_is_required(event->claim->weights[q])
+	                    : event_is_hardware(event);
+}
+
+static void add_clock_points(const struct run *run, struct site *site, const char *geometry)
+{
+	const struct timing *timing = run->result->timing;
+
+	if (!timing || g_strcmp0(timing->geometry, geometry) != 0)
+		return;
+	for_each_level(level, timing)
+	{
+		bool wanted = false;
+
+		for_each_pointer (const struct event, event, run->selection->events)
+			wanted |= may_count(event, level->miss);
+		if (wanted && !curve_is_of_pages(level->curve) &&
+		    run_plots_curve(run, quantity_side(level->miss)))
+			add_timed_points(run, site, level);
+	}
+}
+
+static void add_default_points(const struct run *run, struct site *site)
+{
+	for (const struct kernel *const *kernel = kernels; *kernel; kernel++) {
+		if (!run_takes_kernel(run, *kernel))
+			continue;
+
+		size_t count = 0;
+		const struct point *points =
+			points_for_plots(*kernel, &site->target,
+		                         run_plots_curve(run, (*kernel)->curve_side), &count);
+
+		g_array_append_vals(site->points, points, count);
+	}
 }
 
 /* Only the stream kernel knows what reaches memory, and only its windows are long enough. */
@@ -87,8 +131,7 @@ static bool is_about_memory(const struct event *event)
 	                    : event->source->models & MODEL_SOCKET;
 }
 
-struct site *site_new(struct run *run, const struct core_type *core, bool backing_only,
-                      GError **error)
+struct site *site_new(struct run *run, const struct core_type *core, GError **error)
 {
 	struct site *site = g_new0(struct site, 1);
 	const char *name = !core ? "sim" : core->name ? core->name : "host";
@@ -96,18 +139,20 @@ struct site *site_new(struct run *run, const struct core_type *core, bool backin
 	site->core = core;
 	site->target = core ? core->target : simulated_target(run);
 	for_each_pointer (const struct job, job, run->jobs)
-		if (core && !backing_only && !job->record->reason && is_about_memory(job->event))
+		if (core && !job->record->reason && is_about_memory(job->event))
 			site->target.models |= MODEL_SOCKET;
 	site->points = g_array_new(false, false, sizeof(struct point));
 	site->first_point = run->result->points->len;
 	site->jobs = g_ptr_array_new();
 	g_ptr_array_add(run->sites, site);
-	if (!run->request->kernel)
-		add_default_points(run, site, backing_only);
-	else if (!add_given_point(run, site, error))
+	if (!run->request->kernel) {
+		add_default_points(run, site);
+		add_clock_points(run, site, name);
+	} else if (!add_given_point(run, site, error)) {
 		return NULL;
+	}
 	site->fastest = g_malloc0_n(site->points->len, sizeof *site->fastest);
-	add_geometry(run->result, name, site->target.geometry);
+	result_add_own_geometry(run->result, name, site->target.geometry);
 	for (guint p = 0; p < site->points->len; p++)
 		result_add_kernel_point(run->result, &g_array_index(site->points, struct point, p),
 		                        name);

@@ -49,8 +49,10 @@ struct run {
 };
 
 bool run_takes_kernel(const struct run *, const struct kernel *);
-/* Adds the site and its points to the run; if so asked, only those that are about backing. */
-struct site *site_new(struct run *, const struct core_type *, bool backing_only, GError **);
+/* Whether few events were asked for, and one of them may count that side's cache misses. */
+bool run_plots_curve(const struct run *, enum side);
+/* Adds the site and its points to the run. */
+struct site *site_new(struct run *, const struct core_type *, GError **);
 void site_free(struct site *);
 /* From now on the job wants every point of the site that can tell something of it. */
 void site_add_job(const struct run *, struct site *, struct job *);

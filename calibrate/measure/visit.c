@@ -169,7 +169,7 @@ bool repeats_agree(struct range counts, uint64_t units)
 static bool is_settled(const struct visit *visit, const struct job_group *group,
                        const struct samples *samples)
 {
-	if (samples->repeats != REPEATS_AGREEING || !group->count || group->jobs[0]->round ||
+	if (samples->repeats != REPEATS_AGREEING || group->jobs[0]->round ||
 	    visit->run->request->kernel)
 		return samples->repeats == REPEATS;
 	for (int w = 0; w < visit->point->window_count; w++)
@@ -184,8 +184,7 @@ static enum attempt read_group(const struct visit *visit, struct trial *trial,
 {
 	const struct point *point = visit->point;
 	/* Only second readings are longer, and those are alone. */
-	struct samples samples = {.length =
-	                                  group->count ? group->jobs[0]->length[visit->index] : 1};
+	struct samples samples = {.length = group->jobs[0]->length[visit->index]};
 
 	/* This one is dropped. It brings back the lines that changing groups has evicted. */
 	enum attempt outcome = take_sample(visit, trial, group->counters,
@@ -223,12 +222,10 @@ static enum attempt glance(const struct visit *visit, struct trial *trial, struc
 	return outcome;
 }
 
-/* A group without events is there to time every point. */
 static bool group_wants(const struct visit *visit, struct job_group *group)
 {
-	return group->counters && !site_record(visit->run, visit->site, visit->index)->left_out &&
-	       (!group->count || site_wants(visit->run, visit->site, visit->index,
-	                                    (struct batch){group->jobs, group->count}));
+	return group->counters && site_wants(visit->run, visit->site, visit->index,
+	                                     (struct batch){group->jobs, group->count});
 }
 
 static bool read_groups(struct trial *trial, void *data, struct why *why)
@@ -242,8 +239,8 @@ static bool read_groups(struct trial *trial, void *data, struct why *why)
 			continue;
 		counters_enable(group->counters, true);
 
-		const bool glancing = group->count && group->jobs[0]->glancing;
-		enum attempt outcome = (glancing ? glance : read_group)(visit, trial, group, why);
+		enum attempt outcome =
+			(group->jobs[0]->glancing ? glance : read_group)(visit, trial, group, why);
 
 		counters_enable(group->counters, false);
 		if (outcome == POINT_FAILED)
@@ -280,6 +277,6 @@ void visit_points(struct run *run, struct site *site, struct batch batch, GArray
 		const struct point *point = &g_array_index(site->points, struct point, p);
 
 		visit_point(&(struct visit){run, site, p, point, groups}, batch);
-		progress_advance(!batch.count, point->kernel->name);
+		progress_advance(0, point->kernel->name);
 	}
 }

@@ -4,6 +4,7 @@
 #include "calibrate/report/describe.h"
 #include "calibrate/report/phrases.h"
 #include "calibrate/report/remarks.h"
+#include "calibrate/report/timing.h"
 #include "events/base/text.h"
 
 static guint count_points(const struct judgement *judgement, bool outside)
@@ -310,6 +311,7 @@ static void word_event(const struct result *result, struct result_event *event)
 		                     : "");
 	judgement->again = again_command(result, event);
 	remarks_add(result, event, &aside);
+	timing_remark_on_stall(result, event);
 }
 
 void wording_add(struct result *result)

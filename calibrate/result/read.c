@@ -381,6 +381,17 @@ static void get_notes(struct json_stream *in, const json_t *object, struct resul
 	}
 }
 
+/* Another tool's file may have something else under this key, which is then ignored. */
+static void get_timing(struct json_stream *in, const json_t *object, struct result *result)
+{
+	const json_t *timing = json_object_get(object, "timing");
+	GError *error = NULL;
+
+	if (json_object_get(timing, "curves") &&
+	    !(result->timing = timing_from_json(timing, &error)))
+		fail_with(in, "timing", error);
+}
+
 /* At once, since what follows in a newer file would only give a misleading message. */
 static void read_format(struct json_stream *in, json_t *object)
 {
@@ -427,6 +438,7 @@ static struct result *read_result(struct json_stream *in)
 	json_object_update(result->machine, get(in, object, "machine", JSON_OBJECT));
 	get_geometries(in, object, result);
 	get_notes(in, object, result);
+	get_timing(in, object, result);
 	check_points_exist(in, result);
 	check_controls(in, result);
 	if (!in->error)

@@ -61,6 +61,7 @@ void result_free(struct result *result)
 	g_ptr_array_unref(result->points);
 	g_ptr_array_unref(result->events);
 	g_ptr_array_unref(result->notes);
+	timing_free(result->timing);
 	g_free(result->path);
 	g_free(result);
 }
@@ -78,6 +79,13 @@ void result_add_geometry(struct result *result, const char *name, const struct g
 	for_each_pointer (struct result_point, point, result->points)
 		if (g_strcmp0(point->geometry, name) == 0)
 			point->line = common_line(geometry);
+}
+
+void result_add_own_geometry(struct result *result, const char *name, struct geometry geometry)
+{
+	geometry.page = geometry_page_size(&geometry, false);
+	geometry.huge_page = geometry_page_size(&geometry, true);
+	result_add_geometry(result, name, &geometry);
 }
 
 struct result_point *result_add_point(struct result *result, const char *kernel,

@@ -3,6 +3,7 @@
 
 #include "calibrate/result/judgement.h"
 #include "calibrate/result/readings.h"
+#include "calibrate/result/timing.h"
 #include "events/base/each.h"
 #include "events/event.h"
 
@@ -73,7 +74,8 @@ struct result {
 	GPtrArray *points;    /* struct result_point */
 	GPtrArray *events;    /* struct result_event */
 	GPtrArray *notes; /* sentences about the whole run, such as a geometry that was changed */
-	bool simulator_only; /* --source sim: only the simulator's events decide the status */
+	struct timing *timing; /* or NULL */
+	bool simulator_only;   /* --source sim: only the simulator's events decide the status */
 	bool interrupted;
 	char *path; /* where it was saved or read from, or NULL */
 };
@@ -82,6 +84,8 @@ struct result *result_new(const char *arch);
 void result_free(struct result *);
 
 void result_add_geometry(struct result *, const char *name, const struct geometry *);
+/* The same with this machine's page sizes, since the result may be read on another. */
+void result_add_own_geometry(struct result *, const char *name, struct geometry);
 /* Nothing is yet expected of the new point. It is the last of result->points. */
 struct result_point *result_add_point(struct result *, const char *kernel, const char *geometry);
 struct point;

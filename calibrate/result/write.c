@@ -24,14 +24,6 @@ static void set_array(json_t *object, const char *key, json_t *array)
 	json_decref(array);
 }
 
-/* Six digits are more than a fit or a time has. */
-static json_t *estimate_to_json(double value)
-{
-	char text[G_ASCII_DTOSTR_BUF_SIZE];
-
-	return json_real(g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.6g", value), NULL));
-}
-
 static json_t *weights_to_json(const struct fit *fit, bool errors)
 {
 	json_t *object = fit->count ? json_object() : NULL;
@@ -169,6 +161,12 @@ static json_t *run_to_json(const struct result *result, bool with_path)
 	json_object_set(object, "machine", result->machine);
 	json_object_set_new(object, "geometries", geometries);
 	set_array(object, "notes", texts_to_json(result->notes));
+	json_object_set_new(object, "timing",
+	                    result->timing ? timing_to_json(result->timing) : NULL);
+	/* All that `calibrate timing --json` is asked for. */
+	if (with_path && !result->events->len)
+		json_object_set(object, "levels",
+		                json_object_get(json_object_get(object, "timing"), "levels"));
 	set_flag(object, "simulator_only", result->simulator_only);
 	set_flag(object, "interrupted", result->interrupted);
 	return object;

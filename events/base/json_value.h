@@ -45,3 +45,11 @@ static inline json_t *number_to_json(double value)
 		return json_integer((json_int_t)value);
 	return isfinite(value) ? json_real(value) : json_null();
 }
+
+/* Six digits are more than a fit or a time has. */
+static inline json_t *estimate_to_json(double value)
+{
+	char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+	return json_real(g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.6g", value), NULL));
+}

@@ -17,10 +17,11 @@ set linetype cycle 6
 
 # An event's points, in the order of enum mark in marks.h; then the line through them.
 set linetype 11 lc rgb '#000000' lw 1 pt 1 ps 1.3
-set linetype 12 lc rgb '#666666' lw 1 pt 6 ps 0.7
-set linetype 13 lc rgb BLUE lw 1 pt 6 ps 0.7
-set linetype 14 lc rgb '#333333' lw 1 pt 7 ps 0.45
-set linetype 15 lc rgb BLUE lw 1 pt 7 ps 0.8
-set linetype 16 lc rgb RED lw 1 pt 13 ps 1.1
-set linetype 17 lc rgb BLUE lw 1
+set linetype 12 lc rgb GREEN lw 1.2 pt 4 ps 1.1
+set linetype 13 lc rgb '#666666' lw 1 pt 6 ps 0.7
+set linetype 14 lc rgb BLUE lw 1 pt 6 ps 0.7
+set linetype 15 lc rgb '#333333' lw 1 pt 7 ps 0.45
+set linetype 16 lc rgb BLUE lw 1 pt 7 ps 0.8
+set linetype 17 lc rgb RED lw 1 pt 13 ps 1.1
+set linetype 18 lc rgb BLUE lw 1
 MARK = 1

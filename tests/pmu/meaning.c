@@ -4,8 +4,6 @@
 
 #include <linux/perf_event.h>
 
-enum { CYCLES_A_NS = 3 };
-
 static struct selection *documented;
 
 void meanings_load(void)

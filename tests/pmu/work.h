@@ -3,6 +3,8 @@
 
 #include "kernels/core/trial_state.h"
 
+enum { CYCLES_A_NS = 3 };
+
 struct work {
 	double amounts[QUANTITY_BUILT_IN];
 	double ns;

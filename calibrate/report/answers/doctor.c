@@ -1,7 +1,7 @@
 #include "calibrate/host/machine.h"
-#include "calibrate/measure/capacity.h"
 #include "calibrate/measure/probe.h"
 #include "calibrate/report/answers/answers.h"
+#include "calibrate/timing/timing.h"
 #include "events/base/child.h"
 #include "events/base/json_value.h"
 #include "events/base/table.h"
@@ -86,9 +86,18 @@ static void check_program(json_t *checks, const char *name, const char *program)
 	add_check(checks, name, NULL, path, path ?: missing->message);
 }
 
+static char *check_caches(struct core_type *core)
+{
+	struct timing *timing = timing_must_decide(core) ? timing_take(core, REACH_CORE) : NULL;
+	char *note = timing ? timing_decide(timing, core) : NULL;
+
+	timing_free(timing);
+	return note;
+}
+
 static void check_knowledge(json_t *checks, struct core_type *core)
 {
-	g_autofree char *note = capacity_check(core);
+	g_autofree char *note = check_caches(core);
 	const struct geometry *geometry = &core->target.geometry;
 	bool known = geometry->l1i.size && geometry->l1d.size && geometry->l2.size;
 	g_autofree char *sizes = g_strdup_printf(

@@ -2,6 +2,7 @@
 
 #include "calibrate/report/html/page.h"
 #include "calibrate/report/plot/gnuplot.h"
+#include "calibrate/report/timing.h"
 #include "events/base/interrupt.h"
 #include "events/base/text.h"
 
@@ -77,21 +78,28 @@ static bool write_folder(struct writer *writer, GPtrArray *paths, GError **error
 	const GPtrArray *events = writer->run.result->events;
 	g_autoptr(GPtrArray) figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
 	g_autofree char *page_path = g_build_filename(writer->folder, "index.html", NULL);
+	struct figure *timing = writer->drawing ? plot_timing(&writer->run) : NULL;
 
-	writer->page = page_open(page_path, &writer->run, writer->drawing, error);
+	if (writer->drawing) {
+		add_figure(writer, figures, timing, "timing", "");
+		add_figure(writer, figures, plot_overview(&writer->run), "overview", "");
+		add_figure(writer, figures, plot_times(&writer->run), "timing-ns", "");
+		add_figure(writer, figures, plot_untouched(&writer->run), "untouched-and-copied",
+		           "");
+	}
+	if (!plots_save(figures, writer->folder, error))
+		return false;
+
+	const struct figure *lead = timing_leads(writer->run.result) ? timing : NULL;
+
+	writer->page = page_open(page_path, &writer->run, writer->drawing, lead, error);
 	if (!writer->page)
 		return false;
 	for (guint i = 0; i < events->len; i += BATCH)
 		if (!write_batch(writer, (struct result_event **)events->pdata + i,
 		                 MIN(BATCH, events->len - i), error))
 			return false;
-	if (writer->drawing) {
-		add_figure(writer, figures, plot_overview(&writer->run), "overview", "");
-		add_figure(writer, figures, plot_untouched(&writer->run), "untouched-and-copied",
-		           "");
-	}
-	if (!plots_save(figures, writer->folder, error) ||
-	    !page_finish(writer->page, figures, error))
+	if (!page_finish(writer->page, figures, error))
 		return false;
 
 	g_ptr_array_add(paths, g_steal_pointer(&page_path));

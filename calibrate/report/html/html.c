@@ -1,6 +1,7 @@
 #include "calibrate/report/html/html.h"
 
 #include "calibrate/report/phrases.h"
+#include "calibrate/report/timing.h"
 #include "events/names/presets.h"
 
 void html_add(GString *html, const char *format, ...)
@@ -118,8 +119,8 @@ void html_run(GString *html, const struct result *result, bool has_plots)
 
 	html_add(html, "<title>calibrate: %s</title>\n<main>\n<h1>calibrate: %s</h1>\n", arch,
 	         arch);
-	html_add(html, "<p id=summary><b>%s.</b> <span id=machine>Run %s.</span></p>\n<dl>", tally,
-	         machine);
+	html_add(html, "<p id=summary><b>%s%s</b> <span id=machine>Run %s.</span></p>\n<dl>", tally,
+	         *tally ? "." : "", machine);
 	add_fact(html, "date", result->date);
 	add_command(html, "command", result->command);
 	add_fact(html, "result file", result->path);
@@ -137,6 +138,28 @@ void html_run(GString *html, const struct result *result, bool has_plots)
 		html_add(html,
 		         "<p class=note>There was no gnuplot, so there are no plots. "
 		         "<code>calibrate report</code> draws them where there is one.</p>\n");
+}
+
+void html_timing(GString *html, const struct result *result)
+{
+	g_autoptr(GPtrArray) rows = timing_rows(result->timing, ALL_LEVELS);
+	g_autoptr(GPtrArray) findings = timing_findings(result->timing, ALL_LEVELS);
+
+	html_add(html, "<h2>%s</h2>\n<div class=levels><table>", timing_heading(result));
+	for_each_pointer (char *, row, rows) {
+		g_string_append(html, "\n<tr>");
+		for (int i = 0; row[i]; i++)
+			html_add(html, "<%s>%s",
+			         !row_at ? "th scope=col"
+			         : !i    ? "th scope=row"
+			                 : "td",
+			         row[i]);
+	}
+	g_string_append(html, "</table></div>\n");
+	for_each_pointer (const char, finding, findings)
+		html_add(html, "<p class=note>%s</p>\n", finding);
+	if (rows->len)
+		html_add(html, "<p><small>%s</small></p>\n", timing_method);
 }
 
 /* The run's profile if the PMU is its own, or else the first that has it; NULL if none has. */

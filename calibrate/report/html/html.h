@@ -8,6 +8,8 @@ void html_add(GString *, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The heading, the machine and the notes. */
 void html_run(GString *, const struct result *, bool has_plots);
+/* The levels of its timing. */
+void html_timing(GString *, const struct result *);
 /* An event's row in the table. */
 void html_event_row(GString *, const struct result *, const struct result_event *);
 /* What an opened row shows. */

@@ -2,6 +2,7 @@
 
 #include "calibrate/report/html/html.h"
 #include "calibrate/report/plot/template.h"
+#include "calibrate/report/timing.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -9,6 +10,7 @@
 
 struct page {
 	const struct plot_run *run;
+	const struct figure *lead;
 	char *path, *draft;
 	FILE *file;
 	GConverter *compressor;
@@ -20,11 +22,20 @@ static bool page_failed(const struct page *page, GError **error)
 	               page->path, g_strerror(errno));
 }
 
-struct page *page_open(const char *path, const struct plot_run *run, bool has_plots, GError **error)
+static void add_image(GString *html, const struct figure *figure)
+{
+	g_autofree char *data = g_base64_encode((const guchar *)figure->svg, strlen(figure->svg));
+
+	html_add(html, "<div><img alt=\"%s\" src=\"data:image/svg+xml;base64,%s\"></div>",
+	         figure->title, data);
+}
+
+struct page *page_open(const char *path, const struct plot_run *run, bool has_plots,
+                       const struct figure *lead, GError **error)
 {
 	g_autoptr(GString) html = g_string_new(NULL);
 	struct page *page = new_of(
-		struct page, .run = run, .path = g_strdup(path),
+		struct page, .run = run, .lead = lead, .path = g_strdup(path),
 		.draft = g_strconcat(path, ".part", NULL),
 
 		.compressor = G_CONVERTER(g_zlib_compressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP, 1)));
@@ -36,6 +47,14 @@ struct page *page_open(const char *path, const struct plot_run *run, bool has_pl
 		return NULL;
 	}
 	html_run(html, run->result, has_plots);
+	if (timing_leads(run->result)) {
+		html_timing(html, run->result);
+		g_string_append(html, "<div class=figure>");
+		if (lead)
+			add_image(html, lead);
+		g_string_append(html, "</div>\n");
+	}
+	html_add(html, "<section%s>\n", run->result->events->len ? "" : " hidden");
 	fprintf(page->file, "%s<style>\n%s</style>\n%s%s", template_text("page_head.html"),
 	        template_text("page.css"), html->str, template_text("page_table.html"));
 	return page;
@@ -77,16 +96,16 @@ bool page_add_event(struct page *page, const struct result_event *event, const G
 
 bool page_finish(struct page *page, const GPtrArray *figures, GError **error)
 {
-	g_autoptr(GString) html = g_string_new("</table>\n");
+	g_autoptr(GString) html = g_string_new("</table>\n</section>\n");
 
+	if (page->run->result->timing && !timing_leads(page->run->result))
+		html_timing(html, page->run->result);
 	for_each_pointer (const struct figure, figure, figures) {
-		g_autofree char *data =
-			g_base64_encode((const guchar *)figure->svg, strlen(figure->svg));
-
-		html_add(html,
-		         "<details class=figure><summary>%s</summary><div><img loading=lazy "
-		         "alt=\"%s\" src=\"data:image/svg+xml;base64,%s\"></div></details>\n",
-		         figure->title, figure->title, data);
+		if (figure == page->lead)
+			continue;
+		html_add(html, "<details class=figure><summary>%s</summary>", figure->title);
+		add_image(html, figure);
+		g_string_append(html, "</details>\n");
 	}
 	fprintf(page->file, "%s</main>\n<script>\n%s</script>\n</html>\n", html->str,
 	        template_text("page.js"));

@@ -5,7 +5,9 @@
 
 struct page;
 
-struct page *page_open(const char *path, const struct plot_run *, bool has_plots, GError **);
+/* The lead is a drawn figure that stands above the events, or NULL. */
+struct page *page_open(const char *path, const struct plot_run *, bool has_plots,
+                       const struct figure *lead, GError **);
 /* Adds an event, whose drawn figures lie between those indices. */
 bool page_add_event(struct page *, const struct result_event *, const GPtrArray *figures,
                     guint start, guint end, GError **);

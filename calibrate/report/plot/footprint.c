@@ -2,22 +2,25 @@
 #include "calibrate/report/plot/plot_run.h"
 
 #include "calibrate/report/plot/marks.h"
+#include "calibrate/report/timing.h"
 #include "kernels/list.h"
 
 enum { PANEL_MAX = 2, DENSE = 12 };
 
 /* One event's observations of one series. */
-struct curve {
+struct trace {
 	const struct series *series;
 	GPtrArray *observations;
 	struct range sizes;
 	struct range counts; /* observed, and the least expected */
 	bool outside;
+	const struct timed_level
+		*clock; /* the same misses of the same draws, by the clock; or NULL */
 };
 
 static void curve_clear(void *data)
 {
-	g_clear_pointer(&((struct curve *)data)->observations, g_ptr_array_unref);
+	g_clear_pointer(&((struct trace *)data)->observations, g_ptr_array_unref);
 }
 
 static double size_of(const struct result *result, const struct observation *seen)
@@ -30,9 +33,27 @@ static int by_footprint(const void *a, const void *b, void *result)
 	return ORDER(size_of(result, *(void *const *)a), size_of(result, *(void *const *)b));
 }
 
+/* The nearest cache whose misses the event counts, if the series is of the draws that timed it. */
+static const struct timed_level *
+clock_of(const struct result *result, const struct result_event *event, const struct series *series)
+{
+	const struct result_point *point = series->first;
+
+	if (!result->timing || g_strcmp0(point->geometry, result->timing->geometry) != 0 ||
+	    !point_has_param(point, "order", "random") ||
+	    point_number(point, "step") != (double)result->timing->line ||
+	    (series->code ? point_number(point, "blocks") == 1 : !point->dependent))
+		return NULL;
+	for_each_level(level, result->timing) if (level->measured &&
+	                                          level->curve == (series->code ? CURVE_CALLS
+	                                                                        : CURVE_LOADS) &&
+	                                          event_counts(event, level->miss)) return level;
+	return NULL;
+}
+
 static GArray *find_curves(const struct plot_run *run, const struct result_event *event)
 {
-	GArray *curves = g_array_new(false, true, sizeof(struct curve));
+	GArray *curves = g_array_new(false, true, sizeof(struct trace));
 
 	g_array_set_clear_func(curves, curve_clear);
 	g_array_set_size(curves, run->series->len);
@@ -42,15 +63,15 @@ static GArray *find_curves(const struct plot_run *run, const struct result_event
 		if (!series || !is_drawable(seen->observed) || seen->omission == OMITTED_CONTROL)
 			continue;
 
-		struct curve *curve = &g_array_index(curves, struct curve, series->index);
+		struct trace *curve = &g_array_index(curves, struct trace, series->index);
 		double size = size_of(run->result, seen);
 
 		if (!curve->series)
-			*curve = (struct curve){series,
+			*curve = (struct trace){series,
 			                        g_ptr_array_new(),
 			                        range_exact(size),
 			                        {INFINITY, -INFINITY},
-			                        false};
+			                        .clock = clock_of(run->result, event, series)};
 		g_ptr_array_add(curve->observations, (void *)seen);
 		curve->sizes = range_including(curve->sizes, size);
 		if (mark_of(seen) != MARK_LEFT_OUT)
@@ -63,13 +84,13 @@ static GArray *find_curves(const struct plot_run *run, const struct result_event
 }
 
 /* Whether the footprint changes the count by more than noise would. */
-static bool moves(const struct curve *curve)
+static bool moves(const struct trace *curve)
 {
 	return curve->counts.hi - curve->counts.lo > fmax(0.05, 0.25 * fabs(curve->counts.hi));
 }
 
 /* Those that convict the event come first, then those where it moves, then the longest. */
-static double interest(const struct curve *curve, struct curve *const *chosen, int count)
+static double interest(const struct trace *curve, struct trace *const *chosen, int count)
 {
 	if (!curve->series || range_is_exact(curve->sizes) ||
 	    (!curve->outside && (!moves(curve) || curve->observations->len < 3)))
@@ -77,6 +98,9 @@ static double interest(const struct curve *curve, struct curve *const *chosen, i
 
 	const guint length = curve->observations->len;
 
+	/* Two witnesses of the same misses deserve the second panel. */
+	if (count && curve->clock && length >= DENSE && chosen[0] != curve)
+		return INFINITY;
 	/* A further panel must show a knee closely, or be the first to convict. */
 	if (count && (chosen[0] == curve || length < 3 || !moves(curve) ||
 	              (length < DENSE && (!curve->outside || chosen[0]->outside))))
@@ -85,14 +109,14 @@ static double interest(const struct curve *curve, struct curve *const *chosen, i
 	       (curve->counts.hi > 0.5 ? 1 : 0.1);
 }
 
-static int choose(GArray *curves, struct curve **chosen)
+static int choose(GArray *curves, struct trace **chosen)
 {
 	int count = 0;
 
 	for (; count < PANEL_MAX; count++) {
 		double best = 0;
 
-		for_each_element (struct curve, curve, curves) {
+		for_each_element (struct trace, curve, curves) {
 			double score = interest(curve, chosen, count);
 
 			if (score > best) {
@@ -154,12 +178,23 @@ static double edge(const struct result *result, const GPtrArray *sorted, guint a
 	return next >= size / 2 && next <= 2 * size ? sqrt(size * next) : size * exp2(0.15 * side);
 }
 
-static void add_curve(struct figure *figure, struct marks *marks, const struct result *result,
-                      const struct result_event *event, struct curve *curve)
+static void add_clock(struct marks *marks, const struct timed_level *level)
 {
-	const struct range sight = figure_count_axis(figure, range_including(curve->counts, 0));
+	for_each_element (const struct timed_size, point, level->points) {
+		marks_add(marks, MARK_EXPECTED, point->size, point->expected);
+		marks_add(marks, MARK_CLOCK, point->size, point->observed);
+	}
+}
+
+static void add_curve(struct figure *figure, struct marks *marks, const struct result *result,
+                      const struct result_event *event, struct trace *curve)
+{
+	const struct range sight = figure_count_axis(
+		figure, range_hull(curve->counts, range_up_to(curve->clock ? 1 : 0)));
 	const struct observation *last = NULL;
 
+	if (curve->clock)
+		add_clock(marks, curve->clock);
 	g_ptr_array_sort_with_data(curve->observations, by_footprint, (void *)result);
 	for_each_pointer (const struct observation, seen, curve->observations) {
 		const struct range allowed = allowed_at(result, event, seen);
@@ -186,7 +221,7 @@ static void add_curve(struct figure *figure, struct marks *marks, const struct r
 }
 
 static void note_wider_steps(struct figure *figure, const struct result *result,
-                             const struct curve *curve)
+                             const struct trace *curve)
 {
 	const json_t *step = json_object_get(curve->series->first->params, "step");
 
@@ -206,20 +241,23 @@ static void note_wider_steps(struct figure *figure, const struct result *result,
 struct figure *plot_footprint(const struct plot_run *run, const struct result_event *event)
 {
 	g_autoptr(GArray) curves = find_curves(run, event);
-	struct curve *chosen[PANEL_MAX] = {0};
+	struct trace *chosen[PANEL_MAX] = {0};
 	int count = choose(curves, chosen);
 
 	if (!count)
 		return NULL;
 
 	struct figure *figure = event_figure_new(run, event, "count against footprint");
-	const struct range sizes = range_hull(chosen[0]->sizes, chosen[count - 1]->sizes);
 	struct marks marks = {0};
 
-	figure_size_axis(figure, sizes);
 	for (int i = 0; i < count; i++) {
+		/* The clock's sizes lie close round one capacity. */
+		const struct range sizes =
+			chosen[i]->clock ? chosen[i]->sizes
+					 : range_hull(chosen[0]->sizes, chosen[count - 1]->sizes);
 		const struct kernel *kernel = kernel_find(chosen[i]->series->first->kernel);
 
+		figure_size_axis(figure, sizes);
 		figure_add(figure, "set ylabel 'count per %s'\n", kernel ? kernel->unit : "unit");
 		figure_panel(figure, i, count, chosen[i]->series->label);
 		add_marks(figure, run->result, event, chosen[i]->series, sizes);

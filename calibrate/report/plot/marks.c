@@ -81,15 +81,16 @@ static void add_part(struct figure *figure, GString *command, GString **rows, co
 void marks_plot(struct marks *marks, struct figure *figure, const struct result_event *event)
 {
 	static const char *const titles[MARKS] = {
-		[MARK_EXPECTED] = "expected", [MARK_OPEN] = "within a wide range",
-		[MARK_LEFT_OUT] = "left out", [MARK_UNJUDGED] = "not judged",
-		[MARK_HELD] = "within ",      [MARK_OUTSIDE] = "outside "};
+		[MARK_EXPECTED] = "expected",        [MARK_CLOCK] = "misses by the clock",
+		[MARK_OPEN] = "within a wide range", [MARK_LEFT_OUT] = "left out",
+		[MARK_UNJUDGED] = "not judged",      [MARK_HELD] = "within ",
+		[MARK_OUTSIDE] = "outside "};
 	g_autoptr(GString) command = g_string_new(NULL);
 	char style[64];
 
 	marks->keyed |= marks->bars ? 1U << MARKS : 0;
 	add_part(figure, command, &marks->bars, "boxxyerror fs solid lc rgb PALE");
-	add_part(figure, command, &marks->line, "lines lt 17");
+	add_part(figure, command, &marks->line, "lines lt 18");
 	for (int mark = 0; mark < MARKS; mark++) {
 		marks->keyed |= marks->points[mark] ? 1U << mark : 0;
 		g_snprintf(style, sizeof style, "points lt %d", FIRST_LINETYPE + mark);

@@ -7,6 +7,7 @@
 /* The later are drawn over the earlier. */
 enum mark {
 	MARK_EXPECTED,
+	MARK_CLOCK,
 	MARK_OPEN,
 	MARK_LEFT_OUT,
 	MARK_UNJUDGED,

@@ -28,6 +28,8 @@ void plot_run_clear(struct plot_run *);
 struct figure *plot_agreement(const struct plot_run *, const struct result_event *);
 struct figure *plot_footprint(const struct plot_run *, const struct result_event *);
 struct figure *plot_overview(const struct plot_run *);
+struct figure *plot_timing(const struct plot_run *);
+struct figure *plot_times(const struct plot_run *);
 struct figure *plot_untouched(const struct plot_run *);
 
 /* The point's label, less those parameters; the other may be NULL. Free with g_free(). */

@@ -3,9 +3,10 @@
 #include "calibrate/host/hypervisor.h"
 #include "calibrate/report/phrases.h"
 #include "calibrate/report/text/evidence.h"
+#include "calibrate/report/timing.h"
 
 /* Of events that were not measured, so that a run without a PMU fits a screen. */
-enum { UNMEASURED_SHOWN = 18 };
+enum { UNMEASURED_SHOWN = 18, NAMED_BESIDE_CLOCK = 6 };
 
 static bool is_measured(const struct result_event *event)
 {
@@ -27,7 +28,8 @@ static bool is_one_point(const struct result *result)
 
 static struct text_page page_of(const struct result *result, bool verbose)
 {
-	struct text_page page = {result, verbose, .one_point = is_one_point(result),
+	struct text_page page = {result, verbose, .clock_leads = timing_leads(result),
+	                         .one_point = is_one_point(result),
 	                         .stand_ins = events_by_stand_in(result)};
 
 	for_each_pointer (const struct result_event, event, result->events) {
@@ -213,11 +215,34 @@ static void print_not_measured(const struct text_page *page)
 		print_wrapped(0, 0, "Not measured: %u event%s (%s). %s", group->items->len,
 		              group->items->len == 1 ? "" : "s", reason_name(first->reason),
 		              first->cause ?: "The result gives no cause.");
-		print_unmeasured_events(page, group->items);
+		if (page->clock_leads && !page->verbose && group->items->len > NAMED_BESIDE_CLOCK)
+			print("  --verbose lists them, with what each should count.\n");
+		else
+			print_unmeasured_events(page, group->items);
 	}
-	if (page->stand_ins.list->len > FEW_EVENTS && page->measured)
-		print("A stand-in shows what an event should read, and proves nothing of the "
-		      "chip.\n");
+}
+
+/* Those that have no row of their own. */
+static void print_passing_stand_ins(const struct text_page *page)
+{
+	guint passes = 0, replaced = 0;
+
+	for_each_pointer (const struct result_event, event, page->result->events)
+		if (is_measured(event) && !has_row(page, event) && event->source->simulated) {
+			const struct group *group =
+				g_hash_table_lookup(page->stand_ins.by_text, event->name);
+
+			passes++;
+			replaced += group->items->len;
+		}
+	if (!passes)
+		return;
+	print("\n");
+	print_wrapped(
+		0, 0,
+		"Simulated by Valgrind, which proves nothing of the chip: %u stand-in%s for %u of "
+		"these events read what the kernels expect.",
+		passes, passes == 1 ? "" : "s", replaced);
 }
 
 static void print_notes(const struct text_page *page)
@@ -255,6 +280,8 @@ void text_print(const struct result *result, const GPtrArray *paths, bool verbos
 	print_wrapped(0, 0, "Run %s%s%s.%s", machine, result->arch ? ", for arch " : "",
 	              result->arch ? result->arch : "",
 	              result->interrupted ? " It was interrupted, and readings are missing." : "");
+	if (page.clock_leads)
+		text_print_timing(&page);
 	/* Or a stand-in's verdict, read first, would be taken for the chip's. */
 	if (!page.any_hardware)
 		print_not_measured(&page);
@@ -264,6 +291,9 @@ void text_print(const struct result *result, const GPtrArray *paths, bool verbos
 		print_quantities(result);
 	if (page.any_hardware)
 		print_not_measured(&page);
+	print_passing_stand_ins(&page);
+	if (result->timing && !page.clock_leads && verbose)
+		text_print_timing(&page);
 	text_print_untouched(&page);
 	print("\n");
 	print_notes(&page);

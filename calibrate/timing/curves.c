@@ -1,0 +1,192 @@
+/* Takes the curves. Their sizes are fixed, so nothing that is stated can steer what is found. */
+#include "calibrate/timing/probe.h"
+#include "calibrate/timing/timing.h"
+#include "events/base/interrupt.h"
+#include "events/base/text.h"
+#include "kernels/memory/allowance.h"
+
+enum {
+	/* Each round takes every size once, so a burst spoils no size for good. */
+	ROUNDS = 12,
+	/* Past so many places, warming costs far more than timing: fewer sizes, and fewer rounds.
+	 */
+	MANY_PLACES = 1 << 16,
+	ROUNDS_APART = 4,
+	FIRST_PLACES = 8,
+	SIZES_MAX = 96,
+	/* The misses of so many draws are within 0.01 of their mean. */
+	ACCESSES_LEAST = 2048,
+	WINDOW_NS = 40000,
+	/* A load that takes this long mostly goes to memory. */
+	MEMORY_NS = 70,
+};
+
+/* A cycle that took this many times the usual one was interrupted. */
+#define SLOWEST 1.5
+
+static const uint64_t most_places[CURVES] = {[CURVE_LOAD_REACH] = MANY_PLACES,
+                                             [CURVE_LOAD_PAGES] = 16384,
+                                             [CURVE_CALLS] = 16384,
+                                             [CURVE_CALL_PAGES] = 1024};
+
+struct sampling {
+	struct probe probe;
+	struct timing *timing;
+	struct sampled {
+		uint64_t places;
+		double least_ns;
+		double ns[ROUNDS], cycle_ns[ROUNDS];
+		int rounds;
+	} sizes[CURVES][SIZES_MAX];
+	int counts[CURVES];
+	GArray *cycle_times;
+};
+
+/* Four sizes to an octave, and later two: 8, 10, 12, 14, 16, 20 and so on. */
+static uint64_t next_places(uint64_t places)
+{
+	const uint64_t octave = UINT64_C(1) << (g_bit_storage(places) - 1);
+
+	return places + octave / (places < MANY_PLACES ? 4 : 2);
+}
+
+static void sample(struct sampling *sampling, enum curve curve, struct sampled *size,
+                   double about_ns)
+{
+	const uint64_t accesses = MAX(ACCESSES_LEAST, WINDOW_NS / MAX(about_ns, 1));
+	const double before = probe_cycle();
+	const double ns = probe_time(&sampling->probe, curve, size->places, accesses);
+	const double cycle = MAX(MIN(before, probe_cycle()), 1e-3);
+
+	size->least_ns = MIN(size->least_ns, ns);
+	size->ns[size->rounds] = ns;
+	size->cycle_ns[size->rounds++] = cycle;
+	g_array_append_val(sampling->cycle_times, cycle);
+}
+
+/* The loads end at three times the least footprint from which on they go to memory. */
+static uint64_t last_of_loads(const struct sampling *sampling)
+{
+	uint64_t last = sampling->probe.reach / probe_step(&sampling->probe, CURVE_LOADS);
+
+	for (int i = sampling->counts[CURVE_LOADS];
+	     i-- > 0 && sampling->sizes[CURVE_LOADS][i].least_ns > MEMORY_NS;)
+		last = MIN(last, 3 * MAX(sampling->sizes[CURVE_LOADS][i].places, MANY_PLACES));
+	return last;
+}
+
+static uint64_t last_places(const struct sampling *sampling, enum curve curve)
+{
+	const struct probe *probe = &sampling->probe;
+	/* Where pages are large, the other curves would take more memory than the loads do. */
+	uint64_t bytes = MAX(probe->reach * 3 / 8, REACH_CORE);
+
+	if (curve == CURVE_LOADS)
+		return last_of_loads(sampling);
+	if (curve == CURVE_LOAD_REACH)
+		bytes = probe->memory[CURVE_LOADS].written;
+	return MIN(most_places[curve], bytes / probe_step(probe, curve));
+}
+
+/* A burst may have ended the curve too soon, so each round sees anew how far it must go. */
+static void take_round(struct sampling *sampling, enum curve curve, bool with_many)
+{
+	struct probe *probe = &sampling->probe;
+	struct sampled *const sizes = sampling->sizes[curve];
+	uint64_t places = FIRST_PLACES;
+
+	for (int i = 0; i < SIZES_MAX && (with_many || places <= MANY_PLACES) && !interrupted();
+	     i++, places = next_places(places)) {
+		if (i == sampling->counts[curve]) {
+			const uint64_t last = last_places(sampling, curve);
+
+			if (places > last ||
+			    !probe_prepare(probe, curve, curve == CURVE_LOADS ? places : last))
+				break;
+			sizes[sampling->counts[curve]++] =
+				(struct sampled){.places = places, .least_ns = INFINITY};
+		}
+		sample(sampling, curve, &sizes[i], i ? sizes[i - 1].least_ns : 10);
+	}
+	if (!sampling->counts[curve] && !sampling->timing->not_timed[curve])
+		sampling->timing->not_timed[curve] = g_strdup(probe->why.text);
+}
+
+/* Rounded, so that the fit of a saved result is the same. */
+static double as_saved(double ns)
+{
+	return MAX(round(ns * 1e4), 10) / 1e4;
+}
+
+/*
+ * The time at the usual speed, since the processor's changes by more than some misses cost.
+ * Neighbours only ever add time, but the least of many would be a lucky draw.
+ */
+static double typical_ns(struct sampled *size, double usual_cycle_ns)
+{
+	for (int round = 0; round < size->rounds; round++)
+		if (size->cycle_ns[round] < SLOWEST * usual_cycle_ns)
+			size->ns[round] *= usual_cycle_ns / size->cycle_ns[round];
+	qsort(size->ns, size->rounds, sizeof *size->ns, doubles_ascending);
+	return as_saved(size->ns[size->rounds / 4]);
+}
+
+static void conclude(struct sampling *sampling, enum curve curve)
+{
+	const uint64_t unit = curve_is_of_pages(curve) ? 1 : probe_step(&sampling->probe, curve);
+
+	for (int i = 0; i < sampling->counts[curve]; i++) {
+		struct sampled *size = &sampling->sizes[curve][i];
+		const struct timed_size timed = {
+			.size = (double)(size->places * unit),
+			.ns = typical_ns(size, sampling->timing->cycle_ns)};
+
+		g_array_append_val(sampling->timing->curves[curve], timed);
+	}
+}
+
+static void take_curves(struct sampling *sampling)
+{
+	struct timing *timing = sampling->timing;
+
+	for (int round = 0; round < ROUNDS; round++)
+		for (enum curve curve = 0; curve < CURVES; curve++)
+			take_round(sampling, curve, round % ROUNDS_APART == 0);
+	if (!sampling->cycle_times->len)
+		return;
+	g_array_sort(sampling->cycle_times, doubles_ascending);
+	timing->cycle_ns = as_saved(
+		g_array_index(sampling->cycle_times, double, sampling->cycle_times->len / 2));
+	for (enum curve curve = 0; curve < CURVES; curve++)
+		conclude(sampling, curve);
+}
+
+struct timing *timing_take(const struct core_type *core, uint64_t reach)
+{
+	struct timing *timing = timing_new();
+	g_autofree struct sampling *sampling = g_new0(struct sampling, 1);
+	g_autoptr(GArray) cycle_times = g_array_new(false, false, sizeof(double));
+	struct probe *probe = &sampling->probe;
+
+	timing->geometry = g_strdup(core->name ?: "host");
+	timing->stated = core->reported;
+	timing->virtual = core->target.virtual;
+	timing->line = cache_line(&core->target.geometry.l1d);
+	timing->page = memory_page_size(false);
+	sampling->timing = timing;
+	sampling->cycle_times = cycle_times;
+	while (reach > REACH_CORE &&
+	       !(memory_allows(reach * 3 / 2) && address_space_allows(reach * 3 / 2)))
+		reach /= 2;
+	*probe = (struct probe){.target = &core->target, .reach = reach};
+	/* Its times would be those of the processor that the emulator runs on. */
+	if (probe_prepare(probe, CURVE_CALLS, last_places(sampling, CURVE_CALLS)) &&
+	    probe->emulated)
+		for (enum curve curve = 0; curve < CURVES; curve++)
+			timing->not_timed[curve] = g_strdup("this processor is emulated");
+	else
+		take_curves(sampling);
+	probe_clear(probe);
+	timing_fit(timing);
+	return timing;
+}
