@@ -75,6 +75,22 @@ the_simulator_says_what_is_expected() {
 	has text 'INST_RETIRED +not measured +4$'
 }
 
+# Loads whose values are unused, three that modify memory, and a bit test between registers.
+the_counts_are_what_a_processor_retires() {
+	loop 0 a.s 'mov (%rdi),%rax\nmov 8(%rdi),%rax\nincq (%rdi)\nlock xadd %rax,8(%rdi)\nshlw 16(%rdi)
+		cmpq $1,(%rdi)\nmov %rax,24(%rdi)\nbt %rbx,%rcx'
+	reads sim::Dr '.observed == 6'
+	reads sim::Dw '.observed == 4'
+}
+
+a_string_instruction_is_one_and_its_stores_are_unknown() {
+	cd "$scratch"
+	printf 'mov %%r14,%%rdi\nmov $64,%%ecx\nrep stosb\n' >a.s
+	"$CALIBRATE" kernel a.s -n 16 --arch nehalem --event INST_RETIRED:ANY_P,MEM_INST_RETIRED:STORES >text || true
+	has text 'ANY_P +not measured +3$'
+	has text 'STORES +not measured$'
+}
+
 measured_weights_predict() {
 	cd "$scratch"
 	"$CALIBRATE" --event rusage::faults --no-plots --json >weights.json
@@ -96,6 +112,8 @@ on_x86 "the loop around a body is taken off" the_loop_is_taken_off
 on_x86 "registers carry on from window to window" registers_carry_on
 on_x86 "both syntaxes are taken, as people save them" both_syntaxes_as_people_save_them
 on_x86 "the simulator says what is expected" the_simulator_says_what_is_expected
+on_x86 "the counts are what a processor retires" the_counts_are_what_a_processor_retires
+on_x86 "a string instruction is one, and its stores are unknown" a_string_instruction_is_one_and_its_stores_are_unknown
 check "a build error is the compiler's, with its line" refused 'a.c:2:.*nowhere' a.c '\nint x = nowhere;'
 check "a missing run() is named" refused 'must define' a.c 'int walk;'
 check "a crash is reported" refused 'crashed' a.c 'void run(unsigned long n) { *(volatile int *)n = 1; }'

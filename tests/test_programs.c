@@ -145,17 +145,19 @@ static void even_sigkill_leaves_nothing_behind(void **state)
 static void sweep_finds_the_floor_and_the_knee(void **state)
 {
 	const double start =
-		json_amount(json_of(shell(SWEEP "-- " SUBJECT "written 4 64 1")), "compulsory");
-	const double lines = 6144 * 16;
-	json_t *json = json_of(shell(SWEEP "-- " SUBJECT "written 6144 64 3"));
+		json_amount(json_of(shell(SWEEP "--sizes 64M -- " SUBJECT "written 4 64 1")),
+	                    "compulsory") -
+		4 * 16;
+	const double lines = 1280 * 16;
+	json_t *json = json_of(shell(SWEEP "--sizes 256K-64M -- " SUBJECT "written 1280 64 3"));
 
 	(void)state;
 	assert_near(json_amount(json, "compulsory") - start, lines, 0.002);
-	assert_near(json_amount(json, "knee"), 8 << 20, 0);
+	assert_near(json_amount(json, "knee"), 2 << 20, 0);
 	assert_int_equal(json_array_size(json_object_get(json, "points")), 9);
 	assert_in_range(json_amount(json, "runs"), 3, 6);
 	for (size_t i = 0; i < 9; i++) {
-		assert_near(at_point(json, i, "size"), 1 << (20 + i), 0);
+		assert_near(at_point(json, i, "size"), 1 << (18 + i), 0);
 		assert_near(at_point(json, i, "misses") - start, i < 3 ? 4 * lines : lines, 0.01);
 		assert_near(at_point(json, i, "capacity"), i < 3 ? 3 * lines : 0, 0.01);
 	}
@@ -186,32 +188,66 @@ static void a_threaded_sweep_is_not_called_exact(void **state)
 {
 	(void)state;
 	assert_true(json_is_true(
-		json_object_get(json_of(shell(SWEEP "--sizes 1M -- " SUBJECT "work")), "exact")));
+		json_object_get(json_of(shell(SWEEP "--sizes 64M -- " SUBJECT "work")), "exact")));
 
-	json_t *json = json_of(shell(SWEEP "--sizes 1M -- " SUBJECT "thread"));
+	json_t *json = json_of(shell(SWEEP "--sizes 64M -- " SUBJECT "thread"));
 
 	assert_true(json_is_false(json_object_get(json, "exact")));
 	assert_true(json_amount(json, "spread") >= 0);
-	assert_contains(shell("calibrate sweep --no-plots --sizes 1M -- " SUBJECT "thread")->out,
+	assert_contains(shell("calibrate sweep --no-plots --sizes 64M -- " SUBJECT "thread")->out,
 	                "~ Not exact");
+}
+
+static json_t *function_of(json_t *json, const char *name)
+{
+	return json_element(json, "functions", "name", name, 0);
 }
 
 static void sweep_tells_conflicts_from_capacity(void **state)
 {
-	/* 32 lines in one set of 8 ways, in a program that touches more than the cache holds. */
-	json_t *json = json_of(
-		shell(SWEEP "--level l1d --sizes 32K -- " SUBJECT "written 128 4096 10000"));
+	/* Each of 512 x 512 loads misses, where only one in eight need. */
+	const double conflicts = 512 * 512 * 7 / 8.0;
+	json_t *json = json_of(shell(SWEEP "--level l1d --sizes 64K -- " SUBJECT "columns"));
 
 	(void)state;
-	assert_near(at_point(json, 0, "conflict"), 32 * 10000, 0.01);
-	assert_true(at_point(json, 0, "capacity") < START);
+	assert_near(at_point(json, 0, "conflict"), conflicts, 0.01);
+	assert_near(json_amount(function_of(json, "by_column"), "conflict"), conflicts, 0.001);
 	assert_true(json_is_null(json_object_get(json, "knee")));
+}
+
+static void a_split_that_takes_too_long_is_not_guessed(void **state)
+{
+	json_t *json = json_of(shell(SWEEP "--sizes 8M -- " SUBJECT "untouched 16384 64 2"));
+
+	(void)state;
+	assert_in_range(at_point(json, 0, "compulsory"), 4 * WORK, 4 * WORK + START);
+	assert_true(isnan(at_point(json, 0, "capacity")) && isnan(at_point(json, 0, "conflict")));
+}
+
+/* Alone it is Cachegrind's, and behind another program Callgrind's. */
+static void unused_loads_miss_in_their_function_and_its_profile(void **state)
+{
+	static const char *const commands[] = {SUBJECT "touch", "env " SUBJECT "touch"};
+
+	(void)state;
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+		json_t *json = json_of(shell(
+			"calibrate compare --json --arch nehalem --out kept -- %s", commands[i]));
+		g_autofree char *profile = g_strdup(json_text(json, "profile"));
+
+		assert_near(json_amount(function_of(json, "touch_lines"), "d1_misses"), WORK, 1e-4);
+		assert_contains(
+			shell("cg_annotate --show=D1mr --sort=D1mr %s | grep touch_lines", profile)
+				->out,
+			"65,53");
+	}
+	assert_status(shell("grep -q ll_misses kept/plots/*/compare.svg"), 0);
 }
 
 static void skipped_runs_have_what_a_run_gives(void **state)
 {
 	json_t *all = json_incref(
-		json_of(shell(SWEEP "--sizes 256K-2M,3M,4M -- " SUBJECT "written 1500 64 3")));
+		json_of(shell(SWEEP "--sizes 256K,2M,3M,4M -- " SUBJECT "written 1500 64 3")));
 	size_t i, skipped = 0;
 	json_t *point;
 
@@ -236,13 +272,11 @@ static void skipped_runs_have_what_a_run_gives(void **state)
 	assert_true(skipped > 0);
 }
 
-static void both_draw_their_plots(void **state)
+static void sweep_draws_its_plot(void **state)
 {
 	(void)state;
 	assert_status(shell("calibrate sweep --out drawn --sizes 1M,2M -- true && "
-	                    "calibrate compare --out drawn -- true && "
-	                    "grep -q compulsory drawn/plots/*/sweep.svg && "
-	                    "grep -q ll_misses drawn/plots/*/compare.svg"),
+	                    "grep -q compulsory drawn/plots/*/sweep.svg"),
 	              0);
 }
 
@@ -262,8 +296,10 @@ int main(void)
 		cmocka_unit_test(a_small_sweep_needs_little_memory),
 		cmocka_unit_test(a_threaded_sweep_is_not_called_exact),
 		cmocka_unit_test(sweep_tells_conflicts_from_capacity),
+		cmocka_unit_test(a_split_that_takes_too_long_is_not_guessed),
+		cmocka_unit_test(unused_loads_miss_in_their_function_and_its_profile),
 		cmocka_unit_test(skipped_runs_have_what_a_run_gives),
-		cmocka_unit_test(both_draw_their_plots),
+		cmocka_unit_test(sweep_draws_its_plot),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

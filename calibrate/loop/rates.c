@@ -2,6 +2,7 @@
 
 #include "calibrate/judge/fit/terms.h"
 #include "events/base/text.h"
+#include "events/sim/retired.h"
 
 struct slope {
 	double value, units;
@@ -60,6 +61,11 @@ static GArray *amounts_stated(const struct loop_beliefs *beliefs)
 	return amounts;
 }
 
+const char *loop_doubt(const struct result_event *event)
+{
+	return event->source->simulated ? retired_doubt(name_without_prefix(event->name)) : NULL;
+}
+
 /* Valgrind's branch predictor is like no processor's, so its misses are no amounts. */
 static GArray *amounts_counted(const GArray *rates)
 {
@@ -69,8 +75,9 @@ static GArray *amounts_counted(const GArray *rates)
 		const struct result_event *event = rate->event;
 		struct amount amount = {.sum = range_exact(rate->value)};
 
-		if (!rate->read || event->source->encoded || !event->claim || event->own_claim ||
-		    strpbrk(event->name, "+-*") || event->claim->weights[Q_INDIRECT_MISPREDICTS].lo)
+		if (!rate->read || loop_doubt(event) || event->source->encoded || !event->claim ||
+		    event->own_claim || strpbrk(event->name, "+-*") ||
+		    event->claim->weights[Q_INDIRECT_MISPREDICTS].lo)
 			continue;
 		for_each_quantity (q)
 			amount.of[q] = event->claim->weights[q].lo > 0;

@@ -25,3 +25,5 @@ struct loop_beliefs {
 
 /* A struct loop_rate for each of the result's events. */
 GArray *loop_rates(const struct result *, const struct loop_beliefs *);
+/* Why a processor may count otherwise than this event of the simulator; or NULL. */
+const char *loop_doubt(const struct result_event *);

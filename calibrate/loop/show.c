@@ -88,6 +88,13 @@ static void add_notes(GPtrArray *notes, const struct loop_rate *rate, bool state
 		texts_add_once(notes, event->cause);
 	if (rate->read && event->source->simulated)
 		texts_add_once(notes, "sim:: events are Valgrind's, and say nothing of the chip.");
+	if (rate->read && loop_doubt(event)) {
+		g_autofree char *note = g_strdup_printf(
+			"A processor may retire other numbers than Valgrind counts: %s.",
+			loop_doubt(event));
+
+		texts_add_once(notes, note);
+	}
 	if (rate->has_expected && !stated)
 		texts_add_once(notes,
 		               "Expected is what the event's claim makes of Valgrind's counts and "

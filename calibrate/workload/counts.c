@@ -1,19 +1,11 @@
 #include "calibrate/workload/counts.h"
 
-/* In the order of enum column. Before Valgrind 3.6 the last level was called L2. */
-static const struct {
-	const char *name, *old_name;
-} column_names[] = {
-	{"Ir", NULL},     {"I1mr", NULL}, {"ILmr", "I2mr"}, {"Dr", NULL},     {"D1mr", NULL},
-	{"DLmr", "D2mr"}, {"Dw", NULL},   {"D1mw", NULL},   {"DLmw", "D2mw"}, {"Bc", NULL},
-	{"Bcm", NULL},    {"Bi", NULL},   {"Bim", NULL},
-};
-
 static void run_free(void *data)
 {
 	struct run *run = data;
 
 	g_free(run->part);
+	g_clear_pointer(&run->functions, functions_free);
 	g_clear_pointer(&run->dumps.seen, g_array_unref);
 	g_array_unref(run->counts);
 	g_ptr_array_unref(run->breakdowns);
@@ -94,25 +86,6 @@ void run_add_dump(struct run *run, const struct dump *dump)
 		run_sum(run, *name, (double)dump->counts[name - dump->columns]);
 }
 
-unsigned column_find(const char *name)
-{
-	for (size_t i = 0; i < G_N_ELEMENTS(column_names); i++)
-		if (g_str_equal(name, column_names[i].name) ||
-		    g_strcmp0(name, column_names[i].old_name) == 0)
-			return 1U << i;
-	return 0;
-}
-
-char *columns_name(unsigned columns)
-{
-	GString *name = g_string_new(NULL);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(column_names); i++)
-		if (columns & 1U << i)
-			list_append(name, "+", "%s", column_names[i].name);
-	return g_string_free(name, false);
-}
-
 double run_columns(const struct run *run, unsigned columns)
 {
 	double sum = 0;
@@ -127,11 +100,4 @@ double run_columns(const struct run *run, unsigned columns)
 		columns &= ~column;
 	}
 	return columns ? NAN : sum;
-}
-
-const struct cache *columns_cache(unsigned columns, const struct geometry *geometry)
-{
-	if (columns & COLUMNS_LL)
-		return geometry_last_level(geometry);
-	return columns == COLUMN_I1MR ? &geometry->l1i : &geometry->l1d;
 }

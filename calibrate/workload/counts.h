@@ -1,6 +1,7 @@
 /* What the counters and the simulator counted for whole programs, live or in saved output. */
 #pragma once
 
+#include "calibrate/workload/functions.h"
 #include "calibrate/workload/shares.h"
 #include "events/base/error.h"
 #include "events/base/text.h"
@@ -35,6 +36,8 @@ struct run {
 	const char *command;   /* NULL if not known */
 	GArray *counts;        /* may be empty, if it has breakdowns */
 	GPtrArray *breakdowns; /* struct breakdown, in the order of the file */
+	struct functions
+		*functions; /* of a live simulation, if they add up to its counts; or NULL */
 	bool system_wide;
 	bool user_mode; /* its tool counts there unless asked, as likwid and PAPI do */
 	char *part; /* "region solve" or the like, if it is not of the whole program; else NULL */
@@ -74,31 +77,6 @@ static inline struct count *run_count(const struct run *run, guint index)
 	return &g_array_index(run->counts, struct count, index);
 }
 
-/* Cachegrind's counters. A set of them is a mask of these. */
-enum column {
-	COLUMN_IR = 1 << 0,
-	COLUMN_I1MR = 1 << 1,
-	COLUMN_ILMR = 1 << 2,
-	COLUMN_DR = 1 << 3,
-	COLUMN_D1MR = 1 << 4,
-	COLUMN_DLMR = 1 << 5,
-	COLUMN_DW = 1 << 6,
-	COLUMN_D1MW = 1 << 7,
-	COLUMN_DLMW = 1 << 8,
-	COLUMN_BC = 1 << 9,
-	COLUMN_BCM = 1 << 10,
-	COLUMN_BI = 1 << 11,
-	COLUMN_BIM = 1 << 12,
-	COLUMNS_D1 = COLUMN_D1MR | COLUMN_D1MW,
-	COLUMNS_LL = COLUMN_ILMR | COLUMN_DLMR | COLUMN_DLMW,
-};
-
-/* 0 if the name is not a column's. */
-unsigned column_find(const char *name);
-/* "D1mr+D1mw". Free with g_free(). */
-char *columns_name(unsigned columns);
-/* Their sum in a simulated run; NAN if there is no run, or one of them was not simulated. */
+/* The sum of those columns in a simulated run; NAN if there is no run, or one of them was not
+ * simulated. */
 double run_columns(const struct run *, unsigned columns);
-
-/* The cache of which they are the misses. */
-const struct cache *columns_cache(unsigned columns, const struct geometry *);

@@ -24,14 +24,46 @@ char *simulated_caches(const struct geometry *simulated)
 	                       simulated->l3.line);
 }
 
-bool show_figure(struct figure *figure, const char *name, const struct showing *showing,
-                 GPtrArray *paths, GError **error)
+static bool keep_profile(struct kept *kept, const struct run *run, const char *name,
+                         const char *out, GError **error)
 {
-	const bool shown =
-		!figure || !showing->out || plot_figure(figure, showing->out, name, paths, error);
+	g_autofree char *text = functions_profile(run->functions, run->command);
+	g_autofree char *folder = kept->plots->len ? g_path_get_dirname(kept->plots->pdata[0])
+	                                           : plot_folder_new(out, name, error);
+	g_autofree char *path = folder ? g_build_filename(folder, "cachegrind.out", NULL) : NULL;
+
+	if (path && g_file_set_contents(path, text, -1, error))
+		kept->profile = g_steal_pointer(&path);
+	return kept->profile;
+}
+
+bool keep_files(struct kept *kept, struct figure *figure, const struct run *run, const char *name,
+                const struct showing *showing, GError **error)
+{
+	*kept = (struct kept){.plots = texts_new()};
+
+	const bool saved =
+		!showing->out ||
+		((!figure || plot_figure(figure, showing->out, name, kept->plots, error)) &&
+	         (!run || !run->functions || keep_profile(kept, run, name, showing->out, error)));
 
 	g_clear_pointer(&figure, figure_free);
-	return shown;
+	return saved;
+}
+
+void kept_print(const struct kept *kept)
+{
+	g_autofree char *word = kept->profile ? shell_word(kept->profile) : NULL;
+
+	show_sentences("Plot", kept->plots);
+	if (word)
+		print("Profile: cg_annotate %s\n", word);
+}
+
+void kept_clear(struct kept *kept)
+{
+	g_ptr_array_unref(kept->plots);
+	g_free(kept->profile);
 }
 
 void show_sentences(const char *label, const GPtrArray *sentences)

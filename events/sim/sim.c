@@ -2,7 +2,8 @@
 
 #include "events/base/interrupt.h"
 #include "events/base/lines.h"
-#include "events/sim/dump.h"
+#include "events/own_loop.h"
+#include "events/sim/retired.h"
 #include "events/sim/sim_protocol.h"
 #include "events/sim/valgrind.h"
 #include "kernels/memory/allowance.h"
@@ -28,6 +29,7 @@ struct worker {
 	int requests;
 	struct lines replies;
 	struct dump dump;
+	struct retired retired;
 	const struct point *point; /* NULL when it has nothing more to do */
 	struct sim_reading reading;
 	int dumps;
@@ -45,7 +47,12 @@ double sim_count(const struct sim_reading *reading, const struct event *event, i
 	return sum;
 }
 
-static GPtrArray *worker_command(const struct target *target, GError **error)
+static bool is_own_loop(const struct point *point)
+{
+	return point->kernel->run == kernel_own_loop.run;
+}
+
+static GPtrArray *worker_command(const struct target *target, bool own_loop, GError **error)
 {
 	static const char *const options[] = {
 		"--quiet",
@@ -66,6 +73,12 @@ static GPtrArray *worker_command(const struct target *target, GError **error)
 		return NULL;
 	for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
 		g_ptr_array_add(command, g_strdup(options[i]));
+	if (own_loop) {
+		texts_add(command, "--dump-instr=yes");
+		texts_add(command, "--dump-line=no");
+		texts_add(command, "--compress-pos=no");
+		texts_add(command, "--compress-strings=no");
+	}
 	g_ptr_array_add(command, g_steal_pointer(&program));
 	g_ptr_array_add(command, g_strdup("sim-worker"));
 	g_ptr_array_add(command, NULL);
@@ -96,15 +109,20 @@ static bool take_line(struct worker *worker, const char *line)
 {
 	const int windows = worker->point->window_count;
 	const char *left_out = text_after(line, SIM_POINT_END);
-
+	const enum dump_line kind = dump_take_line(&worker->dump, line);
 	/* A forked child's exit makes a dump too. */
-	if (dump_take_line(&worker->dump, line) == DUMP_TOTALS &&
-	    g_str_has_suffix(worker->dump.trigger ?: "", SIM_DUMP_LABEL)) {
+	const bool of_window = g_str_has_suffix(worker->dump.trigger ?: "", SIM_DUMP_LABEL);
+
+	if (kind == DUMP_PART)
+		worker->retired = (struct retired){0};
+	if (of_window && is_own_loop(worker->point))
+		retired_take_line(&worker->retired, &worker->dump, worker->child.pid, line);
+	if (of_window && kind == DUMP_TOTALS) {
 		const int dump = worker->dumps++;
 
 		for (int c = 0; c < SIM_COLUMN_MAX && dump < windows * SIM_REPEATS; c++)
 			worker->reading.counts[dump % windows][dump / windows][c] =
-				(double)worker->dump.counts[c];
+				(double)worker->dump.counts[c] + worker->retired.change[c];
 	}
 	if (!left_out)
 		return true;
@@ -191,7 +209,8 @@ bool sim_run(const struct target *target, const struct point *const *points, siz
 {
 	struct simulation simulation = {
 		.target = target, .points = points, .count = count, .done = done, .data = data};
-	g_autoptr(GPtrArray) command = worker_command(target, error);
+	g_autoptr(GPtrArray) command =
+		worker_command(target, count && is_own_loop(points[0]), error);
 	const int wanted = count ? workers_for(target, count) : 0;
 	g_autofree struct worker *workers = g_new(struct worker, wanted);
 	struct child *children[WORKER_MAX];

@@ -34,6 +34,29 @@ static void walk(size_t size, size_t step, size_t passes, int write_first)
 	sink = sum;
 }
 
+/* As in a loop that only touches memory, no load's value is used. */
+static __attribute__((noinline)) void touch_lines(void)
+{
+	static volatile char lines[SMALL];
+
+	for (size_t at = 0; at < SMALL; at += 4UL * LINE) {
+		(void)lines[at];
+		(void)lines[at + LINE];
+		(void)lines[at + 2UL * LINE];
+		(void)lines[at + 3UL * LINE];
+	}
+}
+
+/* A column's 512 lines are 4K apart. They would fit 64K, and serve eight columns. */
+static __attribute__((noinline)) void by_column(void)
+{
+	static volatile double matrix[512][512] __attribute__((aligned(LINE)));
+
+	for (int column = 0; column < 512; column++)
+		for (int row = 0; row < 512; row++)
+			sink += (unsigned)matrix[row][column];
+}
+
 /* 65,536 lines that were never touched before. */
 static void *work(void *unused)
 {
@@ -121,6 +144,10 @@ int main(int argc, char **argv)
 		work(NULL);
 	else if (strcmp(argv[1], "record") == 0)
 		return record(argv + 2);
+	else if (strcmp(argv[1], "touch") == 0)
+		touch_lines();
+	else if (strcmp(argv[1], "columns") == 0)
+		by_column();
 	else if (strcmp(argv[1], "map") == 0)
 		return change_mapped(argv[2]);
 	else if (strcmp(argv[1], "socket") == 0)

@@ -66,7 +66,34 @@ static json_t *run_to_json(const struct run *run)
 	return json;
 }
 
-static json_t *to_json(const struct comparison *comparison, const GPtrArray *paths)
+static GPtrArray *top_functions(const struct run *run)
+{
+	return run && run->functions
+	               ? functions_top(run->functions, COLUMN_I1MR | COLUMNS_D1, COLUMNS_LL)
+	               : g_ptr_array_new();
+}
+
+static json_t *functions_to_json(const struct run *run)
+{
+	g_autoptr(GPtrArray) top = top_functions(run);
+	json_t *array = json_array();
+
+	for_each_pointer (const struct function, function, top)
+		json_array_append_new(
+			array, json_pack("{so so so so}", "name", text_to_json(function->name),
+		                         "i1_misses",
+		                         number_to_json(function_columns(run->functions, function,
+		                                                         COLUMN_I1MR)),
+		                         "d1_misses",
+		                         number_to_json(function_columns(run->functions, function,
+		                                                         COLUMNS_D1)),
+		                         "ll_misses",
+		                         number_to_json(function_columns(run->functions, function,
+		                                                         COLUMNS_LL))));
+	return array;
+}
+
+static json_t *to_json(const struct comparison *comparison, const struct kept *kept)
 {
 	json_t *counts = json_array(), *runs = json_array(), *rows = json_array(),
 	       *pairs = json_array();
@@ -80,10 +107,12 @@ static json_t *to_json(const struct comparison *comparison, const GPtrArray *pat
 		json_array_append_new(rows, row_to_json(row));
 	for_each_pointer (const struct pair, pair, comparison->pairs)
 		json_array_append_new(pairs, pair_to_json(pair));
-	return json_pack("{so so so so so so so so}", "counts", counts, "shares",
+	return json_pack("{so so so so so so so so so so?}", "counts", counts, "shares",
 	                 shares_to_json(comparison->counts), "rows", rows, "pairs", pairs, "runs",
 	                 runs, "warnings", texts_to_json(comparison->warnings), "notes",
-	                 texts_to_json(comparison->counts->notes), "plots", texts_to_json(paths));
+	                 texts_to_json(comparison->counts->notes), "functions",
+	                 functions_to_json(comparison->simulated), "plots",
+	                 texts_to_json(kept->plots), "profile", text_to_json(kept->profile));
 }
 
 static struct number_text count_text(double value)
@@ -160,6 +189,28 @@ static void add_row(struct table *table, const struct row *row)
 	          count_text(row->simulated).text, ratio_text(row_ratio(row)).text, from);
 }
 
+static void print_functions(const struct run *run)
+{
+	g_autoptr(GPtrArray) top = top_functions(run);
+	const struct table_column count = {.least = 14, .right = true};
+
+	if (!top->len)
+		return;
+
+	struct table *table = table_of(0, count, count, count, {0});
+
+	table_add(table, "I1 misses", "D1 misses", "LL misses", "simulated, in the function");
+	for_each_pointer (const struct function, function, top)
+		table_add(
+			table,
+			number_format(function_columns(run->functions, function, COLUMN_I1MR)).text,
+			number_format(function_columns(run->functions, function, COLUMNS_D1)).text,
+			number_format(function_columns(run->functions, function, COLUMNS_LL)).text,
+			function_label(function));
+	print("\n");
+	table_finish(table);
+}
+
 static void print_causes(const GArray *causes)
 {
 	struct table *table = table_of(4, {.least = 9}, {.wrapped = true});
@@ -232,7 +283,7 @@ static const char *counters_title(const struct comparison *comparison)
 	return comparison->measured && comparison->measured->on_model ? "counters" : "measured";
 }
 
-static void print_text(const struct comparison *comparison, const GPtrArray *paths)
+static void print_text(const struct comparison *comparison, const struct kept *kept)
 {
 	const GPtrArray *runs = comparison->counts->runs;
 	const struct table_column count = {.least = 16, .right = true};
@@ -257,9 +308,10 @@ static void print_text(const struct comparison *comparison, const GPtrArray *pat
 	for_each_element (const struct row, row, comparison->rows)
 		print_gap(row);
 	print_pairs(comparison);
+	print_functions(comparison->simulated);
 	show_sentences("Warning", comparison->warnings);
 	show_sentences("Note", comparison->counts->notes);
-	show_sentences("Plot", paths);
+	kept_print(kept);
 }
 
 /* NULL for a saved file alone, which has nothing to be set against. */
@@ -312,13 +364,14 @@ static struct figure *plot(const struct comparison *comparison)
 bool comparison_show(const struct comparison *comparison, const struct showing *showing,
                      GError **error)
 {
-	g_autoptr(GPtrArray) paths = texts_new();
+	cleared_by(kept_clear) struct kept kept;
 	/* The counts are printed even if they cannot be drawn. */
-	const bool drawn = show_figure(plot(comparison), "compare", showing, paths, error);
+	const bool drawn = keep_files(&kept, plot(comparison), comparison->simulated, "compare",
+	                              showing, error);
 
 	if (showing->json)
-		print_json(to_json(comparison, paths));
+		print_json(to_json(comparison, &kept));
 	else
-		print_text(comparison, paths);
+		print_text(comparison, &kept);
 	return drawn;
 }

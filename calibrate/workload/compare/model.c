@@ -3,7 +3,7 @@
 #include "calibrate/workload/show.h"
 #include "events/base/terminal.h"
 
-enum { COLUMNS_MISSES = COLUMN_I1MR | COLUMNS_D1 | COLUMNS_LL, SMALLEST_PAGE = 4096 };
+enum { SMALLEST_PAGE = 4096 };
 
 /* The quantity of that kind in the cache that the row is about; for data, the loads'. */
 static enum quantity quantity_for(const struct row *row, enum kind kind)

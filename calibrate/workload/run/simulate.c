@@ -39,6 +39,8 @@ struct simulation {
 	bool illegal;          /* a process died of an instruction */
 
 	struct dump dump;
+	struct functions *functions;
+	double search_seconds; /* as in struct simulator */
 	struct counts *counts; /* one run: the parts' sum, or the log's summary */
 	struct summaries summaries;
 	bool in_parts;
@@ -74,6 +76,9 @@ static void read_part_line(struct simulation *simulation, const char *line)
 	const char *trigger = simulation->dump.trigger ?: "";
 	const char *function = strchr(trigger, '=') ? strchr(trigger, '=') + 1 : "";
 
+	functions_take_line(simulation->functions, &simulation->dump, line);
+	if (!simulation->in_parts)
+		return;
 	simulation->damaged |= kind == DUMP_DAMAGED && g_str_has_prefix(line, "summary");
 	if (kind != DUMP_SUMMARY)
 		return;
@@ -92,7 +97,7 @@ static double patience_seconds(const struct simulation *simulation)
 		return START_SECONDS;
 	/* It takes a third of a second over each process. */
 	return START_SECONDS + 5 * simulation->programs + 20 * program->longest_seconds +
-	       2000 * fmax(program->work.user_seconds, 0.01);
+	       2000 * fmax(program->work.user_seconds, 0.01) + simulation->search_seconds;
 }
 
 static bool tend(struct launch *launch, GError **error)
@@ -121,6 +126,9 @@ static void ask_for_parts(GPtrArray *command)
 	texts_add(command, "--trace-children=yes");
 	texts_add(command, "--combine-dumps=yes");
 	texts_add(command, "--dump-line=no");
+	texts_add(command, "--compress-strings=no");
+	texts_add(command, "--compress-pos=no");
+	texts_add(command, "--separate-recs=1");
 	for (const char *const *name = forks; *name; name++)
 		texts_add(command, "--dump-before=%s", *name);
 	for (const char *const *name = execs; *name; name++)
@@ -140,6 +148,8 @@ static bool prepare(struct simulation *simulation, const struct simulator *simul
 	                                  .log_sink = log[1],
 	                                  .started = map_new(g_free),
 	                                  .counts = counts_new(),
+	                                  .functions = functions_new(),
+	                                  .search_seconds = simulator->search_seconds,
 	                                  .in_parts = simulator->processes};
 	summaries_init(&simulation->summaries, simulation->counts, NULL);
 	if (simulation->in_parts)
@@ -159,14 +169,13 @@ static bool prepare(struct simulation *simulation, const struct simulator *simul
 		ask_for_parts(command);
 	/* With %p in the log's name, a forked child opens it again and announces itself. */
 	texts_add(command, "--log-file=/proc/%%p/../%s/fd/%d", self, simulation->log_sink);
-	if (simulation->in_parts)
-		texts_add(command, "--callgrind-out-file=/proc/%s/fd/%d", self, parts);
+	/* A process that has dropped root cannot open that, and would give no summary either. */
+	if (simulator->program->first.changed_user)
+		texts_add(command, "--%s-out-file=/dev/null", tool);
 	else
-		texts_add(command, "--cachegrind-out-file=/dev/null");
+		texts_add(command, "--%s-out-file=/proc/%s/fd/%d", tool, self, parts);
 	/* Threads then take turns in the same order each time, as far as they can. */
 	texts_add(command, "--fair-sched=try");
-	/* Otherwise Valgrind merges short branches, and counts instructions that were skipped. */
-	texts_add(command, "--vex-guest-chase=no");
 	texts_add(command, "--branch-sim=%s", simulator->branches ? "yes" : "no");
 	texts_add(command, "--");
 	for (char **argument = simulator->program->argv; *argument; argument++)
@@ -188,6 +197,7 @@ static void simulation_free(void *data)
 	counts_free(simulation->counts);
 	g_hash_table_unref(simulation->started);
 	dump_clear(&simulation->dump);
+	g_clear_pointer(&simulation->functions, functions_free);
 	g_free(simulation);
 }
 
@@ -275,6 +285,11 @@ static bool take_run(struct simulation *simulation, struct simulator *simulator,
 		return failure(error, "Valgrind left no counts for %s; try `valgrind --tool=%s %s`",
 		               name, simulator->processes ? "callgrind" : "cachegrind", name);
 
+	/* Processes that write their parts at the same moment may break each other's lines. */
+	if (fabs(functions_columns(simulation->functions, COLUMNS_MISSES) /
+	                 run_columns(run, COLUMNS_MISSES) -
+	         1) < 1e-3)
+		run->functions = g_steal_pointer(&simulation->functions);
 	run->command = g_intern_string(simulator->program->label);
 	run->geometry = (struct geometry){
 		.l1i = geometry->l1i, .l1d = geometry->l1d, .l3 = *geometry_last_level(geometry)};

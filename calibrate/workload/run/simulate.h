@@ -6,9 +6,11 @@
 
 struct simulator {
 	struct program *program;
-	bool branches; /* whether to simulate them too */
-	int processes; /* of the last run; 0 until the program forks or execs */
-	double span;   /* the most address space that the last run had; 0 if not known */
+	bool branches;         /* whether to simulate them too */
+	int processes;         /* of the last run; 0 until the program forks or execs */
+	double span;           /* the most address space that the last run had; 0 if not known */
+	double search_seconds; /* for caches of very many ways: the most that they can add to a run
+	                        */
 };
 
 /* Runs it on each of the fitted geometries at once, and adds a run for each, in their order. */

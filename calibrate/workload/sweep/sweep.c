@@ -8,6 +8,7 @@
  */
 #include "calibrate/workload/sweep/sweep.h"
 
+#include "events/sim/valgrind.h"
 #include "kernels/model/range.h"
 
 /*
@@ -17,8 +18,12 @@
 enum { FLOOR_SMALL = 128 << 20, FLOOR_SIZE = 1 << 30, FLOOR_WAYS = 32 };
 /* Of the address space, about so much is Valgrind's own. */
 enum { VALGRIND_SPAN = 64 << 20 };
-/* Valgrind searches a set way by way. These bound the work of the associative runs. */
-enum { WAYS_LEAST = 64, STEPS_PER_INSTRUCTION = 4, STEPS_FREE = 1 << 30 };
+/*
+ * Valgrind searches a set way by way, so a large fully associative cache is slow. Its run may take
+ * some seconds, and as long again as a usual one. Times are reckoned and not taken, so that the
+ * answer does not depend on the machine's load.
+ */
+static const double WAY_SECONDS = 0.5e-9, FREE_SECONDS = 5, INSTRUCTION_SECONDS = 10e-9;
 
 /* Counts this close are the same but for what differs from run to run. */
 #define SAME 1.001
@@ -62,9 +67,8 @@ static bool run_probes(struct search *search, struct probe *const *probes, int c
 	if (!simulate(search->simulator, geometries, count, counts, error))
 		return false;
 	for (int i = 0; i < count; i++) {
-		probes[i]->misses =
-			run_columns(counts->runs->pdata[first + i], search->sweep->level->columns);
-		probes[i]->simulated = true;
+		probes[i]->run = counts->runs->pdata[first + i];
+		probes[i]->misses = run_columns(probes[i]->run, search->sweep->level->columns);
 		g_ptr_array_add(search->known, probes[i]);
 	}
 	return true;
@@ -139,40 +143,52 @@ static bool settle(struct search *search, const GPtrArray *probes, GError **erro
 	}
 }
 
-/* Halves the sets while the search of a set stays affordable. */
-static struct cache most_associative(const struct search *search, const struct probe *real)
+/* About how long the search of its one set adds to a run. */
+static double search_seconds(const struct search *search, const struct sweep_point *point)
 {
-	const double steps =
-		STEPS_FREE +
-		STEPS_PER_INSTRUCTION * run_columns(sweep_first_run(search->sweep), COLUMN_IR);
 	/* At L1, nearly every reference is found within the first few ways. */
-	const double searches =
-		search->sweep->level->columns == COLUMNS_LL ? references(search) : 4 * real->misses;
-	struct cache cache = real->cache;
+	const double searches = search->sweep->level->columns == COLUMNS_LL
+	                                ? references(search)
+	                                : fmin(references(search), 4 * point->real.misses);
 
-	while (cache.ways < lines_of(&cache) &&
-	       (cache.ways < WAYS_LEAST || 2.0 * cache.ways * searches <= steps))
-		cache.ways *= 2;
-	return cache;
+	return WAY_SECONDS * searches * (double)lines_of(&point->real.cache);
 }
 
-/* Returns the associative probes whose misses are not plain without a run. */
+/* Returns the associative probes whose misses are not plain without a run, and are affordable. */
 static GPtrArray *plan_associative(const struct search *search)
 {
-	const struct sweep *sweep = search->sweep;
+	struct sweep *sweep = search->sweep;
+	const double budget = valgrind_patience(
+		FREE_SECONDS +
+		INSTRUCTION_SECONDS * run_columns(sweep_first_run(sweep), COLUMN_IR));
 	GPtrArray *probes = g_ptr_array_new();
+	double wanted = 0;
 
 	for_each_element (struct sweep_point, point, sweep->points) {
-		point->associative = (struct probe){point->real.cache, sweep->compulsory, false};
+		struct probe *probe = &point->associative;
+
+		*probe = (struct probe){point->real.cache, sweep->compulsory, NULL};
+		probe->cache.ways = lines_of(&probe->cache);
 		/* What holds every line that the program touches evicts none for lack of room. */
 		if (isnan(sweep->compulsory) || point->real.misses <= sweep->compulsory * SAME ||
-		    sweep_footprint(search->sweep) <= (double)point->real.cache.size)
+		    sweep_footprint(sweep) <= (double)probe->cache.size)
 			continue;
-		point->associative =
-			(struct probe){most_associative(search, &point->real), NAN, false};
-		point->estimated = point->associative.cache.ways < lines_of(&point->real.cache);
-		g_ptr_array_add(probes, &point->associative);
+		probe->misses = NAN;
+		if (search_seconds(search, point) > budget) {
+			wanted = fmax(wanted, search_seconds(search, point));
+			continue;
+		}
+		g_ptr_array_add(probes, probe);
+		search->simulator->search_seconds =
+			10 * WAY_SECONDS * references(search) * probe->cache.ways;
 	}
+	if (wanted)
+		counts_note(
+			sweep->counts,
+			"Some sizes have no split into capacity and conflict misses, since the "
+			"fully associative cache that tells them apart takes up to %.0f s each to "
+			"simulate. CALIBRATE_SIM_TIMEOUT=%.0f allows that.",
+			ceil(wanted), ceil(4 * wanted));
 	return probes;
 }
 
@@ -181,12 +197,11 @@ static void split(struct sweep_point *point, double floor)
 {
 	const double misses = point->real.misses;
 
-	if (isnan(floor)) {
-		point->compulsory = point->capacity = point->conflict = NAN;
-		return;
-	}
-	point->compulsory = fmin(floor, misses);
-	point->capacity = fmax(fmin(point->associative.misses, misses) - point->compulsory, 0);
+	point->compulsory = isnan(floor) ? NAN : fmin(floor, misses);
+	point->capacity =
+		isnan(point->associative.misses)
+			? NAN
+			: fmax(fmin(point->associative.misses, misses) - point->compulsory, 0);
 	point->conflict = misses - point->compulsory - point->capacity;
 }
 
@@ -232,7 +247,7 @@ static bool find_spread(struct search *search, struct probe *again, GError **err
 	const struct probe *first = &search->small_floor;
 
 	for_each_element (const struct sweep_point, point, sweep->points)
-		if (point->real.simulated && point->real.misses > 1.01 * sweep->compulsory)
+		if (point->real.run && point->real.misses > 1.01 * sweep->compulsory)
 			first = &point->real;
 	again->cache = first->cache;
 	if (!run_probes(search, &again, 1, error))

@@ -14,16 +14,16 @@ struct sweep_level {
 /* One cache, and its misses. */
 struct probe {
 	struct cache cache;
-	double misses;  /* NAN while not known */
-	bool simulated; /* else it follows from other runs */
+	double misses;         /* NAN while not known */
+	const struct run *run; /* NULL if it follows from other runs */
 };
 
 struct sweep_point {
 	struct probe real;
-	/* Of the same size, and fully associative if that is affordable. */
-	struct probe associative;
-	double compulsory, capacity, conflict; /* NAN if the floor is not known */
-	bool estimated;                        /* the last two, for want of enough ways */
+	struct probe associative; /* fully, and of the same size */
+	/* All are NAN if the floor is not known, and the last two if that probe would take too
+	 * long. */
+	double compulsory, capacity, conflict;
 };
 
 struct sweep {

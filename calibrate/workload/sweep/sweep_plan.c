@@ -36,7 +36,7 @@ static void add_size(struct sweep *sweep, uint64_t size)
 {
 	const struct cache cache = valgrind_fit_cache(
 		(struct cache){.size = size, .ways = sweep->own.ways, .line = sweep->own.line});
-	const struct sweep_point point = {.real = {cache, NAN, false}};
+	const struct sweep_point point = {.real = {cache, NAN, NULL}};
 
 	if (cache.size != size)
 		counts_note(sweep->counts, "Valgrind cannot take %s; the nearest is %s.",

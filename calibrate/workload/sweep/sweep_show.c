@@ -29,6 +29,78 @@ static char *conclusion(const struct sweep *sweep)
 		bytes_about(sweep_footprint(sweep)).text, largest->line, end);
 }
 
+/* Of the sizes that were run, the nearest to the processor's own; NULL if none was. */
+static const struct sweep_point *profiled_point(const struct sweep *sweep)
+{
+	const struct sweep_point *nearest = NULL;
+	double least = INFINITY;
+
+	for_each_element (const struct sweep_point, point, sweep->points) {
+		const double distance =
+			fabs(log((double)point->real.cache.size / (double)MAX(sweep->own.size, 1)));
+
+		if (point->real.run && distance < least) {
+			nearest = point;
+			least = distance;
+		}
+	}
+	return nearest;
+}
+
+static const struct run *profiled_run(const struct sweep *sweep)
+{
+	return profiled_point(sweep) ? profiled_point(sweep)->real.run : sweep_first_run(sweep);
+}
+
+static uint64_t profiled_size(const struct sweep *sweep)
+{
+	return columns_cache(sweep->level->columns, &profiled_run(sweep)->geometry)->size;
+}
+
+struct culprit {
+	const struct function *function;
+	double misses, conflict; /* the second is NAN unless both caches were run */
+};
+
+static GArray *culprits_of(const struct sweep *sweep)
+{
+	const struct sweep_point *point = profiled_point(sweep);
+	const struct functions *real = profiled_run(sweep)->functions;
+	const struct functions *associative =
+		point && point->associative.run ? point->associative.run->functions : NULL;
+	const unsigned columns = sweep->level->columns;
+	g_autoptr(GPtrArray) top = real ? functions_top(real, columns, 0) : g_ptr_array_new();
+	GArray *culprits = g_array_new(false, false, sizeof(struct culprit));
+
+	for_each_pointer (const struct function, function, top) {
+		struct culprit culprit = {function, function_columns(real, function, columns), NAN};
+
+		if (associative) {
+			const void *same =
+				g_hash_table_lookup(associative->by_name, function->name);
+
+			culprit.conflict = fmax(
+				culprit.misses - function_columns(associative, same, columns), 0);
+		}
+		g_array_append_val(culprits, culprit);
+	}
+	return culprits;
+}
+
+static json_t *functions_to_json(const struct sweep *sweep)
+{
+	g_autoptr(GArray) culprits = culprits_of(sweep);
+	json_t *array = json_array();
+
+	for_each_element (const struct culprit, culprit, culprits)
+		json_array_append_new(array,
+		                      json_pack("{so so so}", "name",
+		                                text_to_json(culprit->function->name), "misses",
+		                                number_to_json(culprit->misses), "conflict",
+		                                number_to_json(culprit->conflict)));
+	return array;
+}
+
 static json_t *point_to_json(const struct sweep_point *point)
 {
 	return json_pack(
@@ -36,25 +108,28 @@ static json_t *point_to_json(const struct sweep_point *point)
 		(int)point->real.cache.ways, "misses", number_to_json(point->real.misses),
 		"compulsory", number_to_json(point->compulsory), "capacity",
 		number_to_json(point->capacity), "conflict", number_to_json(point->conflict),
-		"split_estimated", point->estimated, "skipped", !point->real.simulated);
+		"split_estimated", false, "skipped", !point->real.run);
 }
 
-static json_t *to_json(const struct sweep *sweep, const char *summary, const GPtrArray *paths)
+static json_t *to_json(const struct sweep *sweep, const char *summary, const struct kept *kept)
 {
 	const struct sweep_point *knee = sweep_knee(sweep);
 	json_t *points = json_array();
 
 	for_each_element (const struct sweep_point, point, sweep->points)
 		json_array_append_new(points, point_to_json(point));
-	return json_pack("{ss ss si so so so so si ss so so sb so}", "source", "sim", "level",
-	                 sweep->level->names[0], "line",
+	return json_pack("{ss ss si so so so so si ss so so sb so so so so?}", "source", "sim",
+	                 "level", sweep->level->names[0], "line",
 	                 (int)sweep_point(sweep, 0)->real.cache.line, "points", points,
 	                 "compulsory", number_to_json(sweep->compulsory), "compulsory_bytes",
 	                 number_to_json(sweep_footprint(sweep)), "knee",
 	                 number_to_json(knee ? (double)knee->real.cache.size : NAN), "runs",
 	                 (int)sweep->counts->runs->len, "summary", summary, "notes",
-	                 texts_to_json(sweep->counts->notes), "plots", texts_to_json(paths),
-	                 "exact", isnan(sweep->spread), "spread", number_to_json(sweep->spread));
+	                 texts_to_json(sweep->counts->notes), "plots", texts_to_json(kept->plots),
+	                 "exact", isnan(sweep->spread), "spread", number_to_json(sweep->spread),
+	                 "functions", functions_to_json(sweep), "functions_size",
+	                 number_to_json((double)profiled_size(sweep)), "profile",
+	                 text_to_json(kept->profile));
 }
 
 static struct number_text part_text(double misses, bool estimated)
@@ -66,14 +141,34 @@ static struct number_text part_text(double misses, bool estimated)
 	return out;
 }
 
-static void print_text(const struct sweep *sweep, const char *summary, const GPtrArray *paths)
+static void print_functions(const struct sweep *sweep)
+{
+	g_autoptr(GArray) culprits = culprits_of(sweep);
+	g_autofree char *heading =
+		g_strdup_printf("at %s, in the function", bytes_format(profiled_size(sweep)).text);
+	const struct table_column count = {.least = 14, .right = true};
+
+	if (!culprits->len)
+		return;
+
+	struct table *table = table_of(0, count, count, {0});
+
+	table_add(table, "misses", "conflict", heading);
+	for_each_element (const struct culprit, culprit, culprits)
+		table_add(table, part_text(culprit->misses, false).text,
+		          part_text(culprit->conflict, false).text,
+		          function_label(culprit->function));
+	print("\n");
+	table_finish(table);
+}
+
+static void print_text(const struct sweep *sweep, const char *summary, const struct kept *kept)
 {
 	g_autofree char *command = text_printable(sweep_first_run(sweep)->command);
 	const struct table_column count = {.least = 14, .right = true};
 	struct table *table = table_of(0, {.least = 8, .right = true}, {.right = true}, count,
 	                               count, count, count, {0});
 	const bool varies = !isnan(sweep->spread);
-	uint32_t fewest_ways = 0;
 
 	print("Simulated %s misses: %.200s\n\n", sweep->level->title, command);
 	table_add(table, "size", "ways", "misses", "compulsory", "capacity", "conflict", NULL);
@@ -82,11 +177,9 @@ static void print_text(const struct sweep *sweep, const char *summary, const GPt
 		          number_format(point->real.cache.ways).text,
 		          part_text(point->real.misses, varies).text,
 		          part_text(point->compulsory, varies).text,
-		          part_text(point->capacity, varies || point->estimated).text,
-		          part_text(point->conflict, varies || point->estimated).text,
-		          point->real.simulated ? NULL : "known without a run");
-		if (point->estimated)
-			fewest_ways = MIN(fewest_ways ?: UINT32_MAX, point->associative.cache.ways);
+		          part_text(point->capacity, varies).text,
+		          part_text(point->conflict, varies).text,
+		          point->real.run ? NULL : "known without a run");
 	}
 	table_finish(table);
 	print("\n");
@@ -96,14 +189,9 @@ static void print_text(const struct sweep *sweep, const char *summary, const GPt
 		              "~ Not exact, as its threads take turns differently each time: two "
 		              "runs of one size differed by %.2g%%, and others may by more.",
 		              100 * sweep->spread);
-	if (fewest_ways)
-		print_wrapped(
-			0, 0,
-			"~ Split against a cache of %u ways, as a fully associative one would take "
-			"too long; conflicts that need still more ways count as capacity.",
-			fewest_ways);
+	print_functions(sweep);
 	show_sentences("Note", sweep->counts->notes);
-	show_sentences("Plot", paths);
+	kept_print(kept);
 }
 
 static struct figure *plot(const struct sweep *sweep, const char *summary, const char *arch)
@@ -115,7 +203,7 @@ static struct figure *plot(const struct sweep *sweep, const char *summary, const
 		(double)sweep_point(sweep, sweep->points->len - 1)->real.cache.size};
 	const double own = (double)sweep->own.size;
 	double most = 1;
-	bool inferred = false;
+	bool inferred = false, unsplit = false;
 
 	figure_note(figure, "%s", summary);
 	figure_note(figure, "Valgrind's model, not a chip: LRU, virtual addresses, no prefetcher.");
@@ -126,12 +214,13 @@ static struct figure *plot(const struct sweep *sweep, const char *summary, const
 	for_each_element (const struct sweep_point, point, sweep->points) {
 		figure_add(figure, "%.0f %.0f %.0f %.0f %d\n", (double)point->real.cache.size,
 		           point->real.misses, point->compulsory,
-		           point->compulsory + point->capacity, point->real.simulated);
-		inferred |= !point->real.simulated;
+		           point->compulsory + point->capacity, point->real.run != NULL);
+		inferred |= !point->real.run;
+		unsplit |= isnan(point->capacity);
 		most = fmax(most, point->real.misses);
 	}
-	figure_add(figure, "EOD\nMOST = %g; SPLIT = %d; INFERRED = %d\n", most,
-	           !isnan(sweep->compulsory), inferred);
+	figure_add(figure, "EOD\nMOST = %g; SPLIT = %d; UNSPLIT = %d; INFERRED = %d\n", most,
+	           !isnan(sweep->compulsory), unsplit, inferred);
 	figure_add_template(figure, "sweep.gp");
 	return figure;
 }
@@ -139,14 +228,15 @@ static struct figure *plot(const struct sweep *sweep, const char *summary, const
 bool sweep_show(const struct sweep *sweep, const char *arch, const struct showing *showing,
                 GError **error)
 {
-	g_autoptr(GPtrArray) paths = texts_new();
+	cleared_by(kept_clear) struct kept kept;
 	g_autofree char *summary = conclusion(sweep);
 	/* The counts are printed even if they cannot be drawn. */
-	const bool drawn = show_figure(plot(sweep, summary, arch), "sweep", showing, paths, error);
+	const bool drawn = keep_files(&kept, plot(sweep, summary, arch), profiled_run(sweep),
+	                              "sweep", showing, error);
 
 	if (showing->json)
-		print_json(to_json(sweep, summary, paths));
+		print_json(to_json(sweep, summary, &kept));
 	else
-		print_text(sweep, summary, paths);
+		print_text(sweep, summary, &kept);
 	return drawn;
 }
