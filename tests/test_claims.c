@@ -252,6 +252,7 @@ static int convictions(const struct claim *claim, const char *weights)
 }
 
 #define FILLS "l1d_load_miss=1,l1d_stream_miss=1,l1d_store_miss=1,l1d_stream_store_miss=1"
+#define EVICTIONS "l2_writeback=1,l2_load_miss=1,l2_stream_miss=1,l2_code_miss=1"
 
 static void test_claims_catch_the_known_faults(void **state)
 {
@@ -268,6 +269,11 @@ static void test_claims_catch_the_known_faults(void **state)
 		{NULL, "cache-misses", "l2_load_miss=1,l2_store_miss=1,l2_code_miss=1"},
 		{NULL, "iTLB-loads", "itlb_miss=1,stlb_code_miss=-1"},
 		{NULL, "instructions", "instructions=16"},
+		{"neoverse-v1", "BR_INDIRECT_SPEC", "indirect_branches=1"},
+		{"alderlake-p", "L2_LINES_OUT:NON_SILENT", EVICTIONS},
+		{"sapphirerapids", "L2_LINES_OUT:NON_SILENT", "l2_load_miss=1,l2_stream_miss=1"},
+		{"skylake", "LONGEST_LAT_CACHE:REFERENCE", "l2_load_miss=1,l2_store_miss=1"},
+		{"nehalem", "L1D:M_EVICT", FILLS},
 	};
 	(void)state;
 
@@ -288,11 +294,54 @@ static void test_claims_spare_honest_counters(void **state)
 	         "l1d_load_miss=1,l1d_store_miss=1,l1d_alias_miss=1"},
 		{"skylake", "MEM_LOAD_RETIRED:L1_HIT",
 	         "loads=1,l1d_load_miss=-1,l1d_secondary_miss=-1"},
+		{"sapphirerapids", "L2_LINES_OUT:NON_SILENT", EVICTIONS},
+		{"graniterapids", "L2_LINES_OUT:NON_SILENT", "l2_writeback=1"},
+		{"sapphirerapids", "LONGEST_LAT_CACHE:REFERENCE", "l2_load_miss=1,l2_store_miss=1"},
+		{"arrowlake-p", "LONGEST_LAT_CACHE:MISS", "llc_load_miss=1,llc_store_miss=1"},
+		{"power9", "PM_LD_MISS_L1", "l1d_load_miss=1,loads_128=1,split_loads=1"},
+		{"nehalem", "L1D:M_EVICT", "l1d_writeback=1,l1d_unused_neighbour=0.5"},
+		{"skylake", "L2_RQSTS:DEMAND_DATA_RD_MISS",
+	         "l2_load_miss=1,l2_stream_store_miss=1"},
+		{"cortex-a57", "BR_INDIRECT_SPEC", "indirect_branches=1"},
+		{"neoverse-n2", "L1D_CACHE_REFILL", FILLS ",l1d_unused_neighbour=2"},
 	};
 	(void)state;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
 		assert_int_equal(convictions(claim_of(cases[i][0], cases[i][1]), cases[i][2]), 0);
+}
+
+/* A stall must tick in a wait that it requires, may in one that it allows, and else must rest. */
+static void test_stalls_allow_the_waits_that_their_vendors_do(void **state)
+{
+	enum { RESTS, MAY, MUST };
+	static const struct {
+		const char *arch, *event, *wait;
+		int wanted;
+	} cases[] = {
+		{"skylake", "CYCLE_ACTIVITY:STALLS_TOTAL", "l1i_miss=1,l2_code_miss=1", MAY},
+		{"lunarlake-p", "CYCLE_ACTIVITY:STALLS_TOTAL", "l1i_miss=1", MAY},
+		{"skylake", "CYCLE_ACTIVITY:STALLS_L1D_MISS", "l1i_miss=1", RESTS},
+		{"skylake", "CYCLE_ACTIVITY:STALLS_L1D_MISS", "l1d_load_miss=1", MAY},
+		{"skylake", "CYCLE_ACTIVITY:STALLS_L2_MISS", "l1d_load_miss=1", RESTS},
+		{"skylake", "CYCLE_ACTIVITY:STALLS_L2_MISS", "l2_load_miss=1", MAY},
+		{"skylake", "CYCLE_ACTIVITY:STALLS_L3_MISS", "llc_load_miss=1", MUST},
+		{"neoverse-v1", "STALL_BACKEND", "dtlb_load_miss=1", MAY},
+		{"neoverse-v1", "STALL_BACKEND_MEM", "l2_load_miss=1", MAY},
+		{"neoverse-v3", "STALL_FRONTEND_L1I", "l1i_miss=1", MUST},
+		{"neoverse-v3", "STALL_FRONTEND_L1I", "l1i_miss=1,l2_code_miss=1", MAY},
+		{"neoverse-v3", "STALL_FRONTEND_MEM", "l1i_miss=1,l2_code_miss=1", MUST},
+	};
+	(void)state;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autofree struct claim *wait = claim_parse(cases[i].wait, NULL);
+		const struct range ticks = quantity_sum(
+			claim_of(cases[i].arch, cases[i].event)->weights, wait->weights);
+
+		if ((ticks.lo > 0 ? MUST : ticks.hi > 0 ? MAY : RESTS) != cases[i].wanted)
+			fail_msg("%s is wrong about %s", cases[i].event, cases[i].wait);
+	}
 }
 
 static void assert_claim(const struct claim *claim, const char *wanted)
@@ -362,6 +411,7 @@ int main(void)
 		cmocka_unit_test(test_every_claim_could_fail),
 		cmocka_unit_test(test_claims_catch_the_known_faults),
 		cmocka_unit_test(test_claims_spare_honest_counters),
+		cmocka_unit_test(test_stalls_allow_the_waits_that_their_vendors_do),
 		cmocka_unit_test(test_class_defaults_follow_the_subject),
 		cmocka_unit_test(test_claims_on_the_command_line),
 	};

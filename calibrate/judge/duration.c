@@ -140,6 +140,9 @@ static void expect_stall(struct inquiry *inquiry)
 {
 	struct matrix *matrix = inquiry->matrix;
 	const double pace = inquiry->judgement->pace ?: 1;
+	/* A claim on waits for data and for code leaves no other kind to try. */
+	const bool any_wait = inquiry->claim->weights[Q_LLC_LOAD_MISS].hi > 0 &&
+	                      inquiry->claim->weights[Q_L1I_MISS].hi > 0;
 	size_t named_waits = 0, other_waits = 0, calm = 0;
 
 	sums_add_weights(matrix, inquiry->expected, inquiry->claim->weights);
@@ -161,7 +164,8 @@ static void expect_stall(struct inquiry *inquiry)
 		}
 	}
 	inquiry->explained = inquiry->judgement->pace &&
-	                     MIN(named_waits, MIN(other_waits, calm)) >= POINTS_TO_CONVICT;
+	                     MIN(named_waits, calm) >= POINTS_TO_CONVICT &&
+	                     (any_wait || other_waits >= POINTS_TO_CONVICT);
 }
 
 void duration_expect(struct inquiry *inquiry, enum duration duration)

@@ -181,6 +181,11 @@ static struct counter draw_counter(struct bed *bed, const struct claim *claim, b
 		         (kind == KIND_MISS && quantity_level(q) != LEVEL_WALK))
 			counter.weights[q] =
 				range_exact(plain ? 0 : within(weight, g_rand_boolean(random)));
+		/* Nor does a plain counter of reads see the prefetches for stores. */
+		else if (plain && kind == KIND_STREAM && quantity_side(q) == SIDE_STORE &&
+		         weight.lo == 0 &&
+		         !claim->weights[quantity_of(quantity_level(q), KIND_MISS, SIDE_STORE)].hi)
+			counter.weights[q] = range_exact(0);
 		else
 			counter.weights[q] = weight;
 	}
@@ -235,6 +240,7 @@ static double rate_of(const struct bed *bed, const struct counter *counter, guin
 {
 	const struct point *point = &g_array_index(bed->points, struct point, index);
 	double truth[QUANTITY_BUILT_IN], fixed = 0, each = point->role ? counter->flush : 0;
+	double waits = 0;
 
 	*once = 0;
 	memcpy(truth, bed->truth[index], sizeof truth);
@@ -247,9 +253,10 @@ static double rate_of(const struct bed *bed, const struct counter *counter, guin
 			key_of(~counter->seed, bed->keys[index - (point->role == PAIR_CONTROL)], q);
 		const double weight = within(counter->weights[q], draw(&key));
 
-		if (counter->stall && weight > 0)
-			each += counter->ticks_a_ns * wait_of(point, bed->truth[index],
-			                                      quantity_side(q), quantity_level(q));
+		/* A cycle counts once, however many of its waits the claim names. */
+		if (counter->stall && weight > 0 && quantity_kind(q) == KIND_MISS)
+			waits = MAX(waits, wait_of(point, bed->truth[index], quantity_side(q),
+			                           quantity_level(q)));
 		if (counter->stall || !weight)
 			continue;
 		each += weight *
@@ -258,7 +265,7 @@ static double rate_of(const struct bed *bed, const struct counter *counter, guin
 		*once += counter->skips_first_touch ? 0 : weight * within(point->once[q], 0.9);
 	}
 	/* Only a difference of weights that do not match goes below 0. */
-	return MAX(each, MIN(fixed, 0));
+	return MAX(each + counter->ticks_a_ns * waits, MIN(fixed, 0));
 }
 
 static double normal(uint64_t *random)
