@@ -271,6 +271,8 @@ static void a_counter_that_the_host_holds_costs_no_event(G_GNUC_UNUSED void **st
 		assert_all_documented(
 			shell(ON "skylake,%s" RUN "--event " QUIET_EVENTS, faults[i]));
 	assert_contains(shell(ON "skylake,unbacked doctor")->out, "3 count a known loop at once");
+	assert_contains(shell(ON "skylake,branches-on-one doctor")->out,
+	                "4 count a known loop at once");
 	/* Each of the four counts the program's million branches. */
 	assert_string_equal(shell(ON "skylake,unbacked compare --source perf --no-plots -e "
 	                             "branches,branch-loads,"

@@ -26,6 +26,16 @@ static void traffic_stands_out_beside_a_busy_neighbour(void **machine)
 	          "[1, 2, 4]");
 }
 
+static void subchannels_add_up(void **state)
+{
+	(void)state;
+	assert_status(shell(ON "sapphirerapids,subchannels" RUN
+	                       "-e UNC_M_CAS_COUNT.RD,UNC_M_CAS_COUNT_SCH1.RD >out.json"),
+	              0);
+	assert_jq(".events | map([.verdict, .claim.memory_reads]) == "
+	          "[[\"as-documented\", 1], [\"as-documented\", 0.5]]");
+}
+
 static void a_dead_box_and_a_wrong_claim_are_convicted(void **state)
 {
 	(void)state;
@@ -97,6 +107,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_prestate(traffic_stands_out_beside_a_busy_neighbour, "skylake"),
 		cmocka_unit_test_prestate(traffic_stands_out_beside_a_busy_neighbour, "zen4"),
+		cmocka_unit_test(subchannels_add_up),
 		cmocka_unit_test(a_dead_box_and_a_wrong_claim_are_convicted),
 		cmocka_unit_test(an_l3_and_a_fabric_are_held_to_your_claim),
 		cmocka_unit_test(a_bandwidth_metric_is_judged),

@@ -40,8 +40,10 @@ int probe_counters(const struct core_type *core)
 {
 	static const uint64_t known[] = {PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
 	                                 PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CPU_CYCLES};
+	int most = 0;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+	/* On POWER, branches fit one counter only, so an answer of 1 needs a second opinion. */
+	for (size_t i = 0; i < G_N_ELEMENTS(known) && most <= 1; i++) {
 		const struct event event = probe_generic(core, known[i]);
 		int copies = 0;
 
@@ -50,9 +52,9 @@ int probe_counters(const struct core_type *core)
 		/* Branches have no fixed counter, but the first copy of the others may have had
 		 * one. */
 		if (copies)
-			return i ? MAX(copies - 1, 1) : copies;
+			most = MAX(most, i ? MAX(copies - 1, 1) : copies);
 	}
-	return 0;
+	return most;
 }
 
 bool event_is_hardware(const struct event *event)

@@ -11,20 +11,24 @@
 #define INTEL "Intel's uncore event lists, and Linux's uncore driver"
 #define AMD "AMD's events for Zen 4 and Zen 5 in Linux's pmu-events"
 
-/* A CAS command moves one 64-byte line. */
+/* A CAS command moves one 64-byte line. Addresses are spread evenly over two subchannels. */
 static const struct known {
 	const char *name, *family, *terms, *document;
-	bool reads, writes;
+	double reads, writes; /* its share of each */
 } known[] = {
-	{"UNC_M_CAS_COUNT.RD", "uncore_imc", "cas_count_read", INTEL, true, false},
-	{"UNC_M_CAS_COUNT.WR", "uncore_imc", "cas_count_write", INTEL, false, true},
-	{NULL, "uncore_imc", "data_reads", INTEL, true, false},
-	{NULL, "uncore_imc", "data_writes", INTEL, false, true},
-	{NULL, "uncore_imc_free_running", "data_read", INTEL, true, false},
-	{NULL, "uncore_imc_free_running", "data_write", INTEL, false, true},
-	{"UMC_CAS_CMD.RD", "amd_umc", "event=0x0a,rdwrmask=1", AMD, true, false},
-	{"UMC_CAS_CMD.WR", "amd_umc", "event=0x0a,rdwrmask=2", AMD, false, true},
-	{"UMC_CAS_CMD.ALL", "amd_umc", "event=0x0a", AMD, true, true},
+	{"UNC_M_CAS_COUNT.RD", "uncore_imc", "cas_count_read", INTEL, 1, 0},
+	{"UNC_M_CAS_COUNT.WR", "uncore_imc", "cas_count_write", INTEL, 0, 1},
+	{"UNC_M_CAS_COUNT_SCH0.RD", "uncore_imc", "cas_count_read_sch0", INTEL, 0.5, 0},
+	{"UNC_M_CAS_COUNT_SCH1.RD", "uncore_imc", "cas_count_read_sch1", INTEL, 0.5, 0},
+	{"UNC_M_CAS_COUNT_SCH0.WR", "uncore_imc", "cas_count_write_sch0", INTEL, 0, 0.5},
+	{"UNC_M_CAS_COUNT_SCH1.WR", "uncore_imc", "cas_count_write_sch1", INTEL, 0, 0.5},
+	{NULL, "uncore_imc", "data_reads", INTEL, 1, 0},
+	{NULL, "uncore_imc", "data_writes", INTEL, 0, 1},
+	{NULL, "uncore_imc_free_running", "data_read", INTEL, 1, 0},
+	{NULL, "uncore_imc_free_running", "data_write", INTEL, 0, 1},
+	{"UMC_CAS_CMD.RD", "amd_umc", "event=0x0a,rdwrmask=1", AMD, 1, 0},
+	{"UMC_CAS_CMD.WR", "amd_umc", "event=0x0a,rdwrmask=2", AMD, 0, 1},
+	{"UMC_CAS_CMD.ALL", "amd_umc", "event=0x0a", AMD, 1, 1},
 };
 
 static const struct arch_event *entry_of(const struct known *which)
@@ -34,7 +38,10 @@ static const struct arch_event *entry_of(const struct known *which)
 
 	*entry = (struct arch_event){
 		.name = which->name ?: which->terms,
-		.meaning = !which->writes ? "Lines that the socket reads from memory."
+		.meaning = which->reads + which->writes < 1
+	                           ? "The half of the socket's lines that go through one "
+	                             "subchannel of each channel."
+	                   : !which->writes ? "Lines that the socket reads from memory."
 	                   : which->reads ? "Lines that the socket reads from or writes to memory."
 	                                  : "Lines that the socket writes to memory.",
 		.document = which->document,
@@ -86,7 +93,7 @@ static void heed_unit(struct event *event, const char *box, const char *terms)
 		event->claim->weights[q] = range_scale(event->claim->weights[q], 64 / bytes);
 }
 
-struct event *uncore_event(const char *pmu, const char *terms, GError **error)
+static struct event *single_event(const char *pmu, const char *terms, GError **error)
 {
 	g_autofree char *box = first_box(pmu);
 	const struct arch_event *entry = NULL;
@@ -110,6 +117,24 @@ struct event *uncore_event(const char *pmu, const char *terms, GError **error)
 	if (box)
 		heed_unit(event, box, terms);
 	return event;
+}
+
+/* From Granite Rapids and Sierra Forest on, Linux has "NAME_sch0" and "NAME_sch1" for a name. */
+struct event *uncore_event(const char *pmu, const char *terms, GError **error)
+{
+	g_autofree char *box = first_box(pmu);
+	g_autofree char *first = g_strconcat(terms, "_sch0", NULL),
+			*second = g_strconcat(terms, "_sch1", NULL);
+	struct encoding unused;
+
+	if (!box || strchr(terms, '=') || encode(box, terms, &unused, NULL) ||
+	    !encode(box, first, &unused, NULL))
+		return single_event(pmu, terms, error);
+
+	g_autoptr(owned_event) sum = single_event(pmu, first, error);
+	g_autoptr(owned_event) other = sum ? single_event(pmu, second, error) : NULL;
+
+	return other && event_add(sum, 1, other, error) ? g_steal_pointer(&sum) : NULL;
 }
 
 struct event *uncore_named(const char *name)

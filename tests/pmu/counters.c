@@ -140,6 +140,12 @@ static unsigned fixed_counter(const struct counter *counter)
 	                              : 0;
 }
 
+static bool counts_branches(const struct counter *counter)
+{
+	return counter->attr.type == PERF_TYPE_HARDWARE &&
+	       counter->attr.config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
+}
+
 /* As Linux does, this looks at the group alone, and not at who else holds counters. */
 static int join(struct counter *counter, struct counter *leader)
 {
@@ -148,6 +154,9 @@ static int join(struct counter *counter, struct counter *leader)
 	if (leader->pmu != counter->pmu || (!fixed && leader->generals == leader->pmu->counters) ||
 	    (is_metric(counter) && (!fixed || leader->attr.config != CODE_SLOTS)))
 		return EINVAL;
+	for (int i = 0; machine.faults & BRANCHES_ON_ONE && i < leader->member_count; i++)
+		if (counts_branches(counter) && counts_branches(leader->members[i]))
+			return EINVAL;
 	leader->fixed_taken |= fixed;
 	counter->general = fixed ? 0 : ++leader->generals;
 	if (counter->general && counter->attr.inherit)

@@ -57,6 +57,8 @@ static const struct {
 	{"uncore", UNCORE, "it has memory controllers, and a neighbour who keeps them busy"},
 	{"uncore-denied", UNCORE | UNCORE_DENIED, "the same, but we may not count them"},
 	{"box-dead", UNCORE | BOX_DEAD, "the same, but one of them reads 0"},
+	{"subchannels", UNCORE | SUBCHANNELS, "the same, each with two halves, as on Granite Rapids"},
+	{"branches-on-one", BRANCHES_ON_ONE, "only one counter takes branches, as on POWER"},
 	{"tell-cpu", TELL_CPU, "it says where it is pinned"},
 	{"counts-fetches", COUNTS_FETCHES, "code 0x280, L1I:MISSES, counts each 16-byte fetch"},
 };
@@ -268,6 +270,11 @@ static void put_box(int box)
 	put(at, amd ? "format/rdwrmask" : "format/umask", amd ? "config:8-9" : "config:8-15");
 	if (amd)
 		return;
+	if (machine.faults & SUBCHANNELS) {
+		put(at, "events/cas_count_read_sch0", "event=0x05,umask=0xcf");
+		put(at, "events/cas_count_read_sch1", "event=0x06,umask=0xcf");
+		return;
+	}
 	put(at, "events/cas_count_read", "event=0x04,umask=0x03");
 	put(at, "events/cas_count_read.scale", "6.103515625e-5");
 	put(at, "events/cas_count_read.unit", "MiB");

@@ -45,6 +45,8 @@ enum fault {
 	UNCORE = 1 << 24,
 	UNCORE_DENIED = 1 << 25,
 	BOX_DEAD = 1 << 26,
+	SUBCHANNELS = 1 << 27,
+	BRANCHES_ON_ONE = 1 << 28,
 };
 
 extern struct machine {

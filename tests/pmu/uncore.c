@@ -38,7 +38,8 @@ bool box_read(int fd, uint64_t *words)
 		return false;
 
 	const bool writes = by_fd[fd].writes;
-	const double lines = (own[writes] + neighbours[writes]) * (by_fd[fd].ours ? 1 : 10);
+	const double lines = (own[writes] + neighbours[writes]) * (by_fd[fd].ours ? 1 : 10) /
+	                     (machine.faults & SUBCHANNELS ? 2 : 1);
 	const bool lost = machine.faults & BOX_DEAD && by_fd[fd].box == BOXES - 1;
 
 	counters_count(&(struct work){.ns = 1500});
