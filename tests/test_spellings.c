@@ -416,6 +416,93 @@ static void random_text_is_refused_or_reads_back(G_GNUC_UNUSED void **state)
 	selection_free(selection);
 }
 
+static void names_from_manuals_and_metric_files(G_GNUC_UNUSED void **state)
+{
+	static const struct {
+		const char *arch, *typed;
+		uint64_t config;
+	} rows[] = {
+		{"zen5", "DISPATCH_STALLS_PER_SLOT_BACKEND", 0x100001ea0},
+		{"zen5", "RETIRED_COND_BRANCH_INSTR:PMC1", 0xd1},
+		{"zen2", "DeDisUopsFromDecoder.OpCacheDispatched", 0x2aa},
+		{"zen5", "DeDisUopsFromDecoder.OpCacheDispatched", 0x2aa},
+		{"zen3", "LsDispatch.LdDispatch", 0x129},
+		{"zen4", "Core::X86::Pmc::Core::ExRetInstr", 0xc0},
+		{"spr", "PERF_METRICS.RETIRING", 0x8000},
+		{"spr", "topdown-mem-bound", 0x8700},
+		{"icl", "slots", 0x400},
+		{"neoverse-v2", "stall_slot_backend", 0x3d},
+		{"neoverse-v1", "OP_RETIRED", 0x3a},
+		{"cortex-a57", "L2D_CACHE_WB_VICTIM", 0x56},
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+		const struct event *event =
+			only_event(MACHINE_NEHALEM, rows[i].arch, rows[i].typed);
+		g_autofree char *full = g_strdup(event->name);
+
+		assert_int_equal(event->terms[0].encoding.config, rows[i].config);
+		event = only_event(MACHINE_NEHALEM, rows[i].arch, full);
+		assert_int_equal(event->terms[0].encoding.config, rows[i].config);
+	}
+	assert_non_null(only_event(MACHINE_NEHALEM, "zen4", "ExRetInstr")->claim);
+	assert_int_equal(only_event(MACHINE_UNKNOWN, NULL, "STALL_SLOT")->terms[0].encoding.config,
+	                 0x3f);
+	machine_refusal(MACHINE_NEHALEM, (struct selection_request){.arch = "skylake"},
+	                "PERF_METRICS.RETIRING");
+}
+
+static void sampling_is_said_not_to_be_checked(G_GNUC_UNUSED void **state)
+{
+	static const char *const counted[] = {"cycles:P", "cycles:uP", "cycles:pp",
+	                                      "cpu/event=0xc0/P"};
+	static const char *const refused[] = {"ibs_op//", "ibs_op/cnt_ctl=1/p", "arm_spe_0//",
+	                                      "mem-loads", "cpu/mem-loads,ldlat=30/P"};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(counted); i++)
+		assert_contains(only_event(MACHINE_ZEN4, NULL, counted[i])->note,
+		                "where its samples land");
+	for (size_t i = 0; i < G_N_ELEMENTS(refused); i++)
+		assert_contains(
+			machine_refusal(MACHINE_ZEN4, (struct selection_request){0}, refused[i]),
+			"where its samples land");
+	assert_int_equal(only_event(MACHINE_ZEN4, NULL, "cycles:P")->terms[0].encoding.precise, 0);
+}
+
+static void events_are_taken_alone_in_any_spelling(G_GNUC_UNUSED void **state)
+{
+	static const struct {
+		const char *arch, *typed;
+		bool alone;
+	} rows[] = {
+		{"skylake", "FRONTEND_RETIRED:DSB_MISS", true},
+		{"skylake", "cpu/event=0xc6,umask=1,frontend=0x400106/", true},
+		{"haswell", "cpu/event=0xcd,umask=1,ldlat=4/", true},
+		{"spr", "cpu/event=0xc2,umask=4,frontend=8/", true},
+		{"sandybridge", "r1c0", true},
+		{"spr", "cpu/event=0xc2,umask=2/", false},
+		{"spr", "OCR:DEMAND_RFO:L3_MISS", false},
+		{"nehalem", "r1c0", false},
+		{"zen4", "r1cd", false},
+	};
+
+	skip_without_x86_tables();
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+		if (only_event(MACHINE_NEHALEM, rows[i].arch, rows[i].typed)
+		            ->terms[0]
+		            .encoding.alone != rows[i].alone)
+			fail_msg("%s on %s", rows[i].typed, rows[i].arch);
+}
+
+static void errata_are_found_by_the_names_that_people_use(G_GNUC_UNUSED void **state)
+{
+	assert_contains(shell("calibrate explain --arch zen5 ex_ret_cond")->out, "SpecLockMap");
+	assert_contains(shell("calibrate explain --arch n2 STALL_SLOT_FRONTEND")->out,
+	                "r0p0 to r0p2");
+	assert_null(strstr(shell("calibrate explain --arch n2 STALL_SLOT_BACKEND")->out, "r0p0"));
+	assert_contains(shell("calibrate explain --arch snb-ep r04d1")->out, "latego.py");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -425,6 +512,10 @@ int main(void)
 		cmocka_unit_test(codes_that_only_a_profile_has),
 		cmocka_unit_test(spellings_of_other_tools),
 		cmocka_unit_test(presets_of_old_and_new_processors),
+		cmocka_unit_test(names_from_manuals_and_metric_files),
+		cmocka_unit_test(sampling_is_said_not_to_be_checked),
+		cmocka_unit_test(events_are_taken_alone_in_any_spelling),
+		cmocka_unit_test(errata_are_found_by_the_names_that_people_use),
 		cmocka_unit_test(perf_names),
 		cmocka_unit_test(events_that_the_kernel_lists),
 		cmocka_unit_test(modifiers),

@@ -138,6 +138,25 @@ bool catalog_has_prefix(const struct catalog *catalog, const char *prefix)
 	return g_ascii_strcasecmp(catalog->arch->name, prefix) == 0;
 }
 
+/*
+ * Intel's lists mark "TakenAlone" the events that use the one register for load latency or for the
+ * front end, and the store events beside them. libpfm4, perf and a raw code do not say so.
+ */
+static bool is_taken_alone(const struct catalog *catalog, const struct encoding *code)
+{
+	enum { LOAD_LATENCY = 0xcd, ATOM_STORE_LATENCY = 0x6d0, PRECISE_DISTRIBUTION = 0x1c0 };
+	static const uint8_t with_register[] = {0xad, 0xc2, 0xc6, 0xd0};
+	const uint8_t select = (uint8_t)code->config;
+
+	if (catalog->format.layout != LAYOUT_INTEL || code->type != catalog->type)
+		return false;
+	return (code->config1 && memchr(with_register, select, sizeof with_register)) ||
+	       (select == LOAD_LATENCY && code->config != select) ||
+	       code->config == ATOM_STORE_LATENCY ||
+	       (code->config == PRECISE_DISTRIBUTION &&
+	        g_str_has_prefix(catalog->prefix ?: "", "snb"));
+}
+
 struct event *catalog_adopt(const struct catalog *catalog, struct event *event)
 {
 	const char *generic = fixed_counter(event->name).generic;
@@ -151,6 +170,9 @@ struct event *catalog_adopt(const struct catalog *catalog, struct event *event)
 		event_note(event, "Its unit mask has 16 bits, which takes Linux 6.11 and in a "
 		                  "guest the host's help.");
 	}
+	for (int i = 0; i < event->term_count; i++)
+		event->terms[i].encoding.alone |=
+			is_taken_alone(catalog, &event->terms[i].encoding);
 	if (event->list && catalog->perf_is_older && g_str_equal(event->list, "perf"))
 		event_note(event,
 		           "This perf has only an earlier processor's list, so the code may mean "

@@ -1,5 +1,6 @@
 #include "events/names/catalog_find.h"
 
+#include "events/base/json_value.h"
 #include "events/base/lines.h"
 #include "events/profile/resource.h"
 
@@ -91,6 +92,7 @@ static struct event *with_claim(struct catalog *catalog, struct event *event)
 	if (same) {
 		event_document(event, same->documented);
 		encoding->precise = MAX(encoding->precise, same->terms[0].encoding.precise);
+		encoding->alone |= same->terms[0].encoding.alone;
 	}
 	return event;
 }
@@ -213,6 +215,68 @@ static struct event *find_default_mask(struct catalog *catalog, const char *name
 	return event;
 }
 
+/* AMD's manuals write "LsDispatch.LdDispatch" for the lists' "ls_dispatch.ld_dispatch". */
+static bool same_words(const char *a, const char *b)
+{
+	for (;; a++, b++) {
+		a += *a == '_';
+		b += *b == '_';
+		if (!*a || !*b)
+			return *a == *b;
+		if (!names_alike((char[]){*a, 0}, (char[]){*b, 0}, ".:"))
+			return false;
+	}
+}
+
+static struct event *find_camel_case(struct catalog *catalog, const char *name)
+{
+	if (catalog->format.layout != LAYOUT_AMD || strchr(name, '_'))
+		return NULL;
+	for (enum origin origin = 0; origin < ORIGIN_SYSFS; origin++)
+		for_each_pointer (const struct event, event, catalog_trusted(catalog, origin))
+			if (same_words(name, event->name) ||
+			    (event->documented && same_words(name, event->documented->entry)))
+				return with_claim(catalog, event_copy(event));
+	return NULL;
+}
+
+static bool is_for(const struct catalog *catalog, const char *pmus)
+{
+	const struct cpu_id id = arch_likely_id(catalog->arch, &catalog->id);
+	g_auto(GStrv) each = g_strsplit(pmus, " ", -1);
+
+	/* Apple's counters are not the architecture's. */
+	if (g_str_equal(pmus, "arm"))
+		return cpu_id_is_arm(&id) && !g_str_equal(id.vendor, "0x61");
+	return catalog->prefix && g_strv_contains((const char *const *)each, catalog->prefix);
+}
+
+/* Names that hold for many processors, and that neither libpfm4 nor an old perf may have. */
+static struct event *find_common(struct catalog *catalog, const char *name)
+{
+	for_each_item (table, arch_resource("tools/vendors")) {
+		if (!is_for(catalog, member_text(table, "pmus")))
+			continue;
+		for_each_member (known, code, json_object_get(table, "codes")) {
+			struct encoding encoding = catalog_code(catalog, 0);
+
+			if (!same_words(name, known) || !code_from_json(code, &encoding.config))
+				continue;
+			for (enum origin origin = 0; origin < ORIGIN_COUNT; origin++)
+				if (catalog_by_code(catalog, origin, &encoding))
+					return catalog_identify(catalog, &encoding);
+
+			struct event *event = event_new(g_strdup(known), &encoding, NULL);
+
+			if (catalog->format.layout == LAYOUT_PLAIN)
+				event_note(event, "This is Arm's common number for it; a core "
+				                  "that lacks the event counts nothing.");
+			return catalog_adopt(catalog, event);
+		}
+	}
+	return NULL;
+}
+
 struct event *catalog_find(struct catalog *catalog, const char *name, bool loose,
                            const char **problem)
 {
@@ -220,10 +284,10 @@ struct event *catalog_find(struct catalog *catalog, const char *name, bool loose
 	struct event *event = find_exact(catalog, spelled, problem);
 
 	if (!event && loose)
-		event = find_joined(catalog, spelled, problem) ?: find_last_level(catalog, spelled) ?: find_default_mask(catalog, spelled);
+		event = find_joined(catalog, spelled, problem) ?: find_last_level(catalog, spelled) ?: find_default_mask(catalog, spelled) ?: find_camel_case(catalog, spelled);
 	if (event)
 		return catalog_adopt(catalog, event);
-	return loose ? find_likwids(catalog, spelled) : NULL;
+	return loose ? find_likwids(catalog, spelled) ?: find_common(catalog, spelled) : NULL;
 }
 
 /* In how many quantities they are not the same; -1 unless a counter could meet both. */

@@ -1,7 +1,7 @@
 #include "events/names/lookup.h"
 
+#include "events/base/lines.h"
 #include "events/base/nearest.h"
-#include "events/base/text.h"
 #include "events/names/generic.h"
 #include "events/names/modes.h"
 #include "events/names/native.h"
@@ -145,6 +145,16 @@ static const char *hint_for(const struct parser *parser, const char *text)
 
 static bool refuse(const struct parser *parser, const char *text, GError **error)
 {
+	if (name_is_for_sampling(text))
+		return failure(error,
+		               "%s: it is for sampling, and " NOT_SAMPLES
+		               "; `calibrate list events` shows those that count loads and misses",
+		               text);
+	if (MATCHES("^(?:ACTUAL_CPU_CLOCK|MAX_CPU_CLOCK|[AM]PERF)\\b", text))
+		return failure(error,
+		               "%s: likwid reads it from a register, not from a counter; Linux has "
+		               "those as msr/aperf/ and msr/mperf/",
+		               text);
 	if (parser->error)
 		return failure(error, "%s: %s", text, parser->error->message);
 	if (!parser->missing || !*parser->missing)

@@ -1,6 +1,6 @@
 #include "events/names/modes.h"
 
-#include "events/base/text.h"
+#include "events/base/lines.h"
 #include "events/names/generic.h"
 
 #include <linux/perf_event.h>
@@ -13,12 +13,16 @@ bool modes_parse(const char *letters, struct modes *modes)
 	/*
 	 * perf's h and H, for the hypervisor and the host, change nothing that a process can do.
 	 * D and W, for a pinned event and a weak group, ask for what a run sees to anyway.
+	 * P asks for as much precision as can be had, and counting needs none. It stays apart from
+	 * the other capitals, since "DP" is a unit mask.
 	 */
-	if (letters[strspn(letters, "ukhpHDW")] || !strpbrk(letters, "ukpHDW"))
+	if (letters[strspn(letters, strchr(letters, 'P') ? "ukhP" : "ukhpHDW")] ||
+	    !strpbrk(letters, "ukpPHDW"))
 		return false;
 	for (; *letters; letters++) {
 		modes->user |= *letters == 'u';
 		modes->kernel |= *letters == 'k';
+		modes->most_precise |= *letters == 'P';
 		modes->precise += *letters == 'p' && modes->precise < PRECISE_MAX;
 	}
 	return true;
@@ -64,6 +68,12 @@ static void append_to_name(struct event *event, const char *modes, int precise)
 	text_replace(&event->name, "%s%s%s%.*s", event->name, colon, modes, precise, "ppp");
 }
 
+bool name_is_for_sampling(const char *name)
+{
+	return MATCHES("^(?:ibs_op|ibs_fetch|arm_spe(?:_\\d+)?)(?:/|$)|\\bmem-(?:loads|stores)\\b",
+	               name);
+}
+
 bool modes_apply(const struct modes *modes, struct event *event, GError **error)
 {
 	if (!event->source->encoded)
@@ -80,6 +90,8 @@ bool modes_apply(const struct modes *modes, struct event *event, GError **error)
 
 	if (!user && !kernel)
 		return failure(error, "it would count in neither user nor kernel mode");
+	if (modes->precise || modes->most_precise || name_is_for_sampling(event->name))
+		event_note(event, "This spelling is for sampling: " NOT_SAMPLES ".");
 	if (generic_is_kernel_only(first)) {
 		if (!kernel)
 			event_note(event,

@@ -21,6 +21,9 @@ enum {
 	SELECT_ENABLE = 1 << 22,
 };
 
+/* What AMD's manuals put before a core event's name. */
+#define AMD_PREFIX "Core::X86::Pmc::Core::"
+
 void parser_clear(struct parser *parser)
 {
 	g_clear_error(&parser->error);
@@ -169,7 +172,7 @@ static struct event *read_own(struct parser *parser, struct catalog *catalog, co
 static struct event *read_name(struct parser *parser, const char *text)
 {
 	struct modes modes = {0};
-	g_autofree char *whole = modes_take(text, &modes);
+	g_autofree char *whole = modes_take(text_after(text, AMD_PREFIX) ?: text, &modes);
 	char *prefix_end = strstr(whole, "::");
 	struct event *event = stand_in_named(whole) ?: uncore_named(whole);
 
@@ -224,6 +227,8 @@ static struct event *read_device_terms(struct parser *parser, const char *pmu, c
 	int64_t type = sysfs_pmu_type(pmu);
 	struct encoding encoding = {.type = (uint32_t)type};
 
+	if (name_is_for_sampling(pmu))
+		return failure_null(&parser->error, "it takes samples, and counts nothing");
 	if (uncore_is_pmu(pmu))
 		return uncore_event(pmu, terms, &parser->error);
 	if (type < 0) {
