@@ -160,6 +160,10 @@ static void drop_idle_room(struct counter *counter, const struct claim *claim)
 		if (offered > kept && !range_is_exact(counter->weights[q]))
 			counter->weights[q].hi = MIN(counter->weights[q].hi, kept);
 	}
+	/* Only a counter of code has any to lose to the prefetchers. */
+	if (!counter->weights[Q_L2_CODE_MISS].hi && !counter->weights[Q_LLC_CODE_MISS].hi &&
+	    counter->weights[Q_L1I_STREAM_MISS].hi == 0)
+		counter->weights[Q_L1I_STREAM_MISS] = range_exact(0);
 }
 
 static struct counter draw_counter(struct bed *bed, const struct claim *claim, bool plain)
