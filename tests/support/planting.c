@@ -166,6 +166,17 @@ static void drop_idle_room(struct counter *counter, const struct claim *claim)
 		counter->weights[Q_L1I_STREAM_MISS] = range_exact(0);
 }
 
+/* The claim allows it, and no class does: prefetches for stores as reads, or their write-backs. */
+static bool is_claims_own_prefetch(const struct claim *claim, enum quantity q)
+{
+	bool own = (quantity_kind(q) == KIND_STREAM || quantity_kind(q) == KIND_NEIGHBOUR) &&
+	           claim->weights[q].lo == 0;
+
+	for (enum quantity other = 0; other < QUANTITY_BUILT_IN; other++)
+		own &= !(quantity_room(other)[q].hi > 0 && claim->weights[other].hi > 0);
+	return own;
+}
+
 static struct counter draw_counter(struct bed *bed, const struct claim *claim, bool plain)
 {
 	static const uint32_t steps[] = {1, 1, 1, 4, 16, 64};
@@ -185,10 +196,7 @@ static struct counter draw_counter(struct bed *bed, const struct claim *claim, b
 		         (kind == KIND_MISS && quantity_level(q) != LEVEL_WALK))
 			counter.weights[q] =
 				range_exact(plain ? 0 : within(weight, g_rand_boolean(random)));
-		/* Nor does a plain counter of reads see the prefetches for stores. */
-		else if (plain && kind == KIND_STREAM && quantity_side(q) == SIDE_STORE &&
-		         weight.lo == 0 &&
-		         !claim->weights[quantity_of(quantity_level(q), KIND_MISS, SIDE_STORE)].hi)
+		else if (plain && is_claims_own_prefetch(claim, q))
 			counter.weights[q] = range_exact(0);
 		else
 			counter.weights[q] = weight;
