@@ -233,7 +233,7 @@ static void told_of_false_caches_it_finds_the_true_ones(G_GNUC_UNUSED void **sta
 	assert_status(run, 0);
 	assert_contains(run->out, "made-up clock of a simulated machine");
 	assert_contains(run->out, "L1D: 48K stated for zen5, but this processor has about 32K.");
-	assert_contains(run->out, "L2: 1M stated for zen5, but this processor has about 256K.");
+	assert_contains(run->out, "L2: 1M stated for zen5, but this processor has about 260K.");
 	assert_null(strstr(run->out, "L1I: "));
 	assert_string_equal(shell("ls false/plots/*")->out,
 	                    "index.html\ntiming-ns.svg\ntiming.svg\nuntouched-and-copied.svg\n");

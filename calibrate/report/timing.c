@@ -27,7 +27,7 @@ static char *footprint_of(const struct timed_level *level, double size)
 {
 	return curve_is_of_pages(level->curve)
 	               ? g_strdup_printf("%s pages", number_format(size).text)
-	               : timing_capacity(level, size);
+	               : timing_size(level, size);
 }
 
 const struct timed_size *level_point(const struct timed_level *level, double capacities)
@@ -46,8 +46,8 @@ static char **row_of(const struct timing *timing, const struct timed_level *leve
 	const struct timed_size *twice = level_point(level, 2);
 	char *cells[TIMING_COLUMNS + 1] = {
 		g_strdup(level->title),
-		level->stated ? timing_capacity(level, level->stated) : g_strdup("-"),
-		timing_capacity(level, level->measured),
+		level->stated ? timing_size(level, level->stated) : g_strdup("-"),
+		timing_measured(level),
 		g_strdup_printf("%.*f", level->miss_ns < 10, level->miss_ns),
 		timing->cycle_ns ? g_strdup_printf("%.0f", level->miss_ns / timing->cycle_ns)
 				 : g_strdup("-"),

@@ -192,15 +192,32 @@ static bool take_step(struct timed_level *level, const struct rule *rule,
 	return true;
 }
 
-char *timing_capacity(const struct timed_level *level, double capacity)
+static double to_digits(double value, int digits)
 {
-	const bool mega = capacity >= 1000 << 10;
-	const double amount = capacity / (mega ? 1 << 20 : 1 << 10);
+	const double unit = exp10(floor(log10(value)) + 1 - digits);
+
+	return round(value / unit) * unit;
+}
+
+static char *capacity_text(const struct timed_level *level, double capacity, int digits)
+{
+	const bool mega = capacity >= 900 << 10;
 
 	if (curve_is_of_pages(level->curve))
-		return g_strdup_printf("%s entries", number_format(round(capacity)).text);
-	return g_strdup_printf("%g%c", amount < 10 ? round(amount * 100) / 100 : round(amount),
+		return g_strdup_printf("%s entries",
+		                       number_format(round(to_digits(capacity, digits))).text);
+	return g_strdup_printf("%g%c", to_digits(capacity / (mega ? 1 << 20 : 1 << 10), digits),
 	                       mega ? 'M' : 'K');
+}
+
+char *timing_size(const struct timed_level *level, double size)
+{
+	return capacity_text(level, size, 5);
+}
+
+char *timing_measured(const struct timed_level *level)
+{
+	return capacity_text(level, level->measured, 2);
 }
 
 static double stated_capacity(const struct geometry *stated, enum timed level)
@@ -216,8 +233,8 @@ static double stated_capacity(const struct geometry *stated, enum timed level)
 
 static char *describe_difference(const struct timing *timing, const struct timed_level *level)
 {
-	g_autofree char *stated = timing_capacity(level, level->stated);
-	g_autofree char *measured = timing_capacity(level, level->measured);
+	g_autofree char *stated = timing_size(level, level->stated);
+	g_autofree char *measured = timing_measured(level);
 	/* Other cores share the last level, and a core's other thread all the rest. */
 	const bool share = level->measured < level->stated && !timing->stated_by;
 
@@ -243,7 +260,7 @@ static char *describe_absence(const struct timing *timing, const struct timed_le
 		                       "programs use the same core or cache.",
 		                       level->title);
 
-	g_autofree char *largest = timing_capacity(
+	g_autofree char *largest = timing_size(
 		level, g_array_index(fitted->times, struct net_time, count - 1).size / BEYOND);
 
 	return g_strdup_printf("%s: no step shows up to %s.", level->title, largest);

@@ -27,6 +27,30 @@ static double misfit(const struct steps *steps, const struct net_time *time)
 	return (time->net - steps_time(steps, time->size)) / time->error;
 }
 
+/* Sets that fill unevenly overflow at different sizes, so one level may show as two steps. */
+static bool are_parts(const struct step *a, const struct step *b)
+{
+	return fabs(log(a->capacity / b->capacity)) < log(PARTS_ALIKE) &&
+	       fabs(log(a->cost / b->cost)) < log(PARTS_ALIKE);
+}
+
+/* The last level has too few sizes beyond it to be fitted in parts. */
+static bool is_possible(const struct steps *steps)
+{
+	const struct step *const end = steps->at + steps->count, *last = steps->at;
+
+	for (const struct step *step = steps->at; step < end; step++) {
+		if (step->cost <= 0)
+			return false;
+		if (step->capacity > last->capacity)
+			last = step;
+	}
+	for (const struct step *step = steps->at; step < end && !steps->sharp; step++)
+		if (step != last && are_parts(step, last))
+			return false;
+	return true;
+}
+
 /* Reweighted least squares for the hit and the costs. Gives the loss, which is Cauchy's. */
 static double fit_costs(struct steps *steps, const GArray *times)
 {
@@ -51,9 +75,8 @@ static double fit_costs(struct steps *steps, const GArray *times)
 			steps->at[i].cost = normal_weight(&normal, i + 1);
 		normal_clear(&normal);
 	}
-	for (int i = 0; i < steps->count; i++)
-		if (steps->at[i].cost <= 0)
-			return INFINITY;
+	if (!is_possible(steps))
+		return INFINITY;
 	for_each_element (const struct net_time, time, times)
 		loss += log1p(pow(misfit(steps, time), 2));
 	return loss;
@@ -139,29 +162,30 @@ static void find_onset(struct steps *steps, int step, const GArray *times)
 		steps->at[step].capacity = alone.at->capacity;
 }
 
-/*
- * Sets that fill unevenly overflow at different sizes. Past them all, that is one step at the mean.
- * Not so the last step, whose second part is memory getting slower as page walks get longer.
- */
+/* Past both parts, they are the same as one step at their mean. */
 static void merge_parts(struct steps *steps)
 {
-	for (struct step *step = steps->at; step + 2 < steps->at + steps->count;) {
-		const struct step a = step[0], b = step[1];
+	int kept = 0;
 
-		if (b.capacity > PARTS_ALIKE * a.capacity ||
-		    fabs(log(a.cost / b.cost)) > log(PARTS_ALIKE)) {
-			step++;
+	for (int i = 0; i < steps->count; i++) {
+		const struct step step = steps->at[i];
+
+		if (!kept || !are_parts(&steps->at[kept - 1], &step)) {
+			steps->at[kept++] = step;
 			continue;
 		}
-		step->cost = a.cost + b.cost;
-		step->capacity = (a.cost * a.capacity + b.cost * b.capacity) / step->cost;
-		memmove(step + 1, step + 2, (steps->at + --steps->count - step - 1) * sizeof *step);
+
+		struct step *whole = &steps->at[kept - 1];
+
+		whole->cost += step.cost;
+		whole->capacity += (step.capacity - whole->capacity) * step.cost / whole->cost;
 	}
+	steps->count = kept;
 }
 
 struct steps steps_fit(const GArray *times, double apart, bool sharp)
 {
-	struct steps steps = {.apart = apart};
+	struct steps steps = {.apart = apart, .sharp = sharp};
 	double loss = fit_costs(&steps, times);
 
 	while (steps.count < STEPS_MAX) {

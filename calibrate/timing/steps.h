@@ -15,6 +15,7 @@ struct steps {
 	struct step at[STEPS_MAX]; /* by capacity */
 	int count;
 	double apart; /* the least factor between two capacities */
+	bool sharp;
 };
 
 /* What is fitted is the net of a time that was measured. One far outside its error counts little.

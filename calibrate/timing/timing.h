@@ -24,7 +24,9 @@ struct timing *timing_take(const struct core_type *, uint64_t reach);
 /* levels.c: finds the levels in its curves, and holds them against what is stated. */
 void timing_fit(struct timing *);
 /* "11M" or "96 entries". Free with g_free(). */
-char *timing_capacity(const struct timed_level *, double capacity);
+char *timing_size(const struct timed_level *, double size);
+/* Its capacity in the same way, to the two digits that the clock is good for. */
+char *timing_measured(const struct timed_level *);
 
 /*
  * guest.c: a hypervisor may make up the cache sizes that it reports. Where they differ from the

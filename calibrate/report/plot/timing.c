@@ -18,7 +18,7 @@ static void note_machine(struct figure *figure, const struct result *result)
 static void add_level(struct figure *figure, const struct timed_level *level, int index, bool last)
 {
 	const int top = 16 + index / COLUMNS * (CELL_HEIGHT + CELL_GAP);
-	g_autofree char *measured = timing_capacity(level, level->measured);
+	g_autofree char *measured = timing_measured(level);
 	g_autofree char *heading = g_strdup_printf("%s: %s, %.*f ns a miss", level->title, measured,
 	                                           level->miss_ns < 10, level->miss_ns);
 	const struct range sizes = {level->measured / 4.5, level->measured * 4.5};

@@ -43,7 +43,7 @@ static void print_sizes(const struct timed_level *level)
 			g_autofree char *cell =
 				row     ? g_strdup_printf("%.*f", row == 1 ? 2 : 3, values[row])
 				: pages ? g_strdup(number_format(point->size).text)
-					: timing_capacity(level, point->size);
+					: timing_size(level, point->size);
 
 			if (point != last)
 				print(" %8s", cell);
