@@ -8,11 +8,14 @@
 enum {
 	/* Each round takes every size once, so a burst spoils no size for good. */
 	ROUNDS = 12,
+	/* More are taken while the core's other thread comes and goes. */
+	ROUNDS_MAX = 60,
 	/* Past so many places, warming costs far more than timing: fewer sizes, and fewer rounds.
 	 */
 	MANY_PLACES = 1 << 16,
 	ROUNDS_APART = 4,
 	FIRST_PLACES = 8,
+	FEW_PLACES = 2048,
 	SIZES_MAX = 96,
 	/* The misses of so many draws are within 0.01 of their mean. */
 	ACCESSES_LEAST = 2048,
@@ -23,6 +26,8 @@ enum {
 
 /* A cycle that took this many times the usual one was interrupted. */
 #define SLOWEST 1.5
+/* Undisturbed times of one size are within this factor. */
+#define SETTLED 1.025
 
 static const uint64_t most_places[CURVES] = {[CURVE_LOAD_REACH] = MANY_PLACES,
                                              [CURVE_LOAD_PAGES] = 16384,
@@ -35,7 +40,7 @@ struct sampling {
 	struct sampled {
 		uint64_t places;
 		double least_ns;
-		double ns[ROUNDS], cycle_ns[ROUNDS];
+		double ns[ROUNDS_MAX], cycle_ns[ROUNDS_MAX];
 		int rounds;
 	} sizes[CURVES][SIZES_MAX];
 	int counts[CURVES];
@@ -119,16 +124,38 @@ static double as_saved(double ns)
 }
 
 /*
- * The time at the usual speed, since the processor's changes by more than some misses cost.
- * Neighbours only ever add time, but the least of many would be a lucky draw.
+ * Its times at the usual speed, since the processor's changes by more than some misses cost: the
+ * least, and one that is typical. Neighbours only ever add time, but the least is a lucky draw.
  */
-static double typical_ns(struct sampled *size, double usual_cycle_ns)
+static struct range times_of(const struct sampled *size, double usual_cycle_ns)
 {
-	for (int round = 0; round < size->rounds; round++)
-		if (size->cycle_ns[round] < SLOWEST * usual_cycle_ns)
-			size->ns[round] *= usual_cycle_ns / size->cycle_ns[round];
-	qsort(size->ns, size->rounds, sizeof *size->ns, doubles_ascending);
-	return as_saved(size->ns[size->rounds / 4]);
+	double ns[ROUNDS_MAX];
+
+	for (int round = 0; round < size->rounds; round++) {
+		const double speed = usual_cycle_ns / size->cycle_ns[round];
+
+		ns[round] = size->ns[round] * (speed > 1 / SLOWEST ? speed : 1);
+	}
+	qsort(ns, size->rounds, sizeof *ns, doubles_ascending);
+	return (struct range){ns[0], ns[MIN(size->rounds, ROUNDS) / 4]};
+}
+
+/* Whether nearly every size within the core's own caches has had several undisturbed rounds. */
+static bool is_settled(const struct sampling *sampling)
+{
+	int sizes = 0, unsettled = 0;
+
+	for (enum curve curve = 0; curve < CURVES; curve++)
+		for (int i = 0;
+		     i < sampling->counts[curve] && sampling->sizes[curve][i].places <= FEW_PLACES;
+		     i++) {
+			const struct range ns =
+				times_of(&sampling->sizes[curve][i], sampling->timing->cycle_ns);
+
+			sizes++;
+			unsettled += ns.hi > SETTLED * ns.lo;
+		}
+	return unsettled <= sizes / 20;
 }
 
 static void conclude(struct sampling *sampling, enum curve curve)
@@ -139,24 +166,27 @@ static void conclude(struct sampling *sampling, enum curve curve)
 		struct sampled *size = &sampling->sizes[curve][i];
 		const struct timed_size timed = {
 			.size = (double)(size->places * unit),
-			.ns = typical_ns(size, sampling->timing->cycle_ns)};
+			.ns = as_saved(times_of(size, sampling->timing->cycle_ns).hi)};
 
 		g_array_append_val(sampling->timing->curves[curve], timed);
 	}
 }
 
+static double median_cycle_ns(GArray *times)
+{
+	g_array_sort(times, doubles_ascending);
+	return times->len ? as_saved(g_array_index(times, double, times->len / 2)) : 0;
+}
+
 static void take_curves(struct sampling *sampling)
 {
-	struct timing *timing = sampling->timing;
-
-	for (int round = 0; round < ROUNDS; round++)
+	for (int round = 0; round < ROUNDS || (round < ROUNDS_MAX && !is_settled(sampling));
+	     round++) {
 		for (enum curve curve = 0; curve < CURVES; curve++)
-			take_round(sampling, curve, round % ROUNDS_APART == 0);
-	if (!sampling->cycle_times->len)
-		return;
-	g_array_sort(sampling->cycle_times, doubles_ascending);
-	timing->cycle_ns = as_saved(
-		g_array_index(sampling->cycle_times, double, sampling->cycle_times->len / 2));
+			take_round(sampling, curve, round < ROUNDS && round % ROUNDS_APART == 0);
+		if (round + 1 >= ROUNDS)
+			sampling->timing->cycle_ns = median_cycle_ns(sampling->cycle_times);
+	}
 	for (enum curve curve = 0; curve < CURVES; curve++)
 		conclude(sampling, curve);
 }
