@@ -344,6 +344,20 @@ static void test_stalls_allow_the_waits_that_their_vendors_do(void **state)
 	}
 }
 
+static void test_only_demand_events_exclude_prefetched_code(void **state)
+{
+	(void)state;
+
+	assert_true(claim_of("power10", "PM_L1_ICACHE_MISS")->weights[Q_L1I_UNUSED_NEIGHBOUR].hi ==
+	            1);
+	assert_true(claim_of("power9", "PM_INST_FROM_L2MISS")->weights[Q_L2_UNUSED_NEIGHBOUR].hi ==
+	            1);
+	assert_true(claim_of("haswell", "ICACHE:MISSES")->weights[Q_L1I_UNUSED_NEIGHBOUR].hi > 2);
+	assert_true(
+		claim_of("neoverse-n1", "L1I_CACHE_REFILL")->weights[Q_L1I_UNUSED_NEIGHBOUR].hi >
+		2);
+}
+
 static void assert_claim(const struct claim *claim, const char *wanted)
 {
 	json_auto_t *json = claim_to_json(claim);
@@ -361,7 +375,7 @@ static void test_class_defaults_follow_the_subject(void **state)
 	assert_claim(claim_of(NULL, "instructions"),
 	             "{'instructions':1,'page_faults':[0,4],'syscalls':[0,4]}");
 	assert_claim(claim_of("nehalem", "L1I:MISSES"),
-	             "{'l1i_miss':1,'l1i_stream_miss':[0,1],'l1i_unused_neighbour':[0,2],"
+	             "{'l1i_miss':1,'l1i_stream_miss':[0,1],'l1i_unused_neighbour':[0,1],"
 	             "'l1i_wrong_path_miss':[0,4]}");
 	assert_memory_equal(claim_of("nehalem", "L1I:MISSES"), claim_of("core2", "L1I_MISSES"),
 	                    sizeof(struct claim));
@@ -412,6 +426,7 @@ int main(void)
 		cmocka_unit_test(test_claims_catch_the_known_faults),
 		cmocka_unit_test(test_claims_spare_honest_counters),
 		cmocka_unit_test(test_stalls_allow_the_waits_that_their_vendors_do),
+		cmocka_unit_test(test_only_demand_events_exclude_prefetched_code),
 		cmocka_unit_test(test_class_defaults_follow_the_subject),
 		cmocka_unit_test(test_claims_on_the_command_line),
 	};

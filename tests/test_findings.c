@@ -61,7 +61,7 @@ static const struct judgement *assert_finding(const char *name, struct counter c
 
 static void a_count_of_fetches_is_no_count_of_misses(G_GNUC_UNUSED void **state)
 {
-	const char *side_effects = "l1i_miss=1,l1i_stream_miss=0:1,l1i_unused_neighbour=0:2";
+	const char *side_effects = "l1i_miss=1,l1i_stream_miss=0:1,l1i_unused_neighbour=0:1";
 	const struct judgement *honest = assert_finding(
 		"L1I:MISSES", counting(side_effects), FINDING_AS_CLAIMED, "Counts each L1I miss.");
 
