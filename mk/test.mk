@@ -7,6 +7,9 @@ TEST_SUPPORT := $(call objects_of,$(wildcard tests/support/*.c))
 TEST_SCRIPTS := $(wildcard tests/test_*.sh tests/*/test_*.sh)
 SUBJECTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/subjects/*.c))
 RUN_TESTS = @CALIBRATE='$(abspath $(PROGRAM))' BUILD='$(BUILD)' tests/run
+# The longest go first, so that none is left to run alone at the end.
+LONGEST := %/test_sim %/test_simulated.sh tests/guest/% %/test_planted %/test_pmu
+longest_first = $(filter $(LONGEST),$1) $(filter-out $(LONGEST),$1)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 .PHONY: test-programs test test-unit test-guest test-sanitized
@@ -28,10 +31,10 @@ $(SUBJECTS): $(BUILD)/%: tests/%.c $(BUILD)/compile.txt
 test-programs: $(PROGRAM) $(TEST_PROGRAMS) $(BENCH_PROGRAMS) $(SUBJECTS) $(BUILD)/simulated-pmu
 
 test: test-programs
-	$(RUN_TESTS) $(TEST_PROGRAMS) $(TEST_SCRIPTS)
+	$(RUN_TESTS) $(call longest_first,$(TEST_PROGRAMS) $(TEST_SCRIPTS))
 
 test-unit: test-programs
-	$(RUN_TESTS) $(TEST_PROGRAMS)
+	$(RUN_TESTS) $(call longest_first,$(TEST_PROGRAMS))
 
 test-guest: $(PROGRAM)
 	$(RUN_TESTS) $(filter tests/guest/%,$(TEST_SCRIPTS))
@@ -40,4 +43,4 @@ test-guest: $(PROGRAM)
 # Before gcc 13, ASan can crash at the start if a kernel places a PIE at a very random address.
 test-sanitized: $(PROGRAM)
 	@CALIBRATE_SIM_WORKER='$(abspath $(PROGRAM))' \
-		$(MAKE) test-unit BUILD='$(BUILD)/sanitized' CFLAGS='-O2 -g $(SANITIZE)' LDFLAGS=-no-pie
+		$(MAKE) test-unit BUILD='$(BUILD)/sanitized' CFLAGS='-O1 -g1 $(SANITIZE)' LDFLAGS=-no-pie

@@ -5,6 +5,7 @@
 #include "tests/support/cli.h"
 
 #include <inttypes.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -119,6 +120,12 @@ static void every_profiles_default_points_match(G_GNUC_UNUSED void **state)
 	const GPtrArray *archs = archs_built_in();
 	int wrong = 0;
 
+	/* Other tests have the other processors, and each further worker costs its start-up. */
+	cpu_set_t all, one = {0};
+
+	sched_getaffinity(0, sizeof all, &all);
+	CPU_SET(sched_getcpu(), &one);
+	sched_setaffinity(0, sizeof one, &one);
 	assert_true(archs->len >= 5);
 	for (guint a = 0; a < archs->len; a++) {
 		const struct arch *arch = archs->pdata[a];
@@ -135,6 +142,7 @@ static void every_profiles_default_points_match(G_GNUC_UNUSED void **state)
 		if (points->len)
 			wrong += simulate(arch->name, &target, points, check_point).wrong;
 	}
+	sched_setaffinity(0, sizeof all, &all);
 	assert_int_equal(wrong, 0);
 }
 

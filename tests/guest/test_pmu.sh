@@ -12,12 +12,12 @@ mkdir -m 777 /tmp/out /tmp/out/results
 '
 
 # The driver ignores the bits above 16, so these twenty codes all count instructions.
+# None has a claim.
 twenty=$(printf 'r%x0008,' {1..20})
 
 with_pmu='
 run all $measure --all --kernel chase,branch
-run counted $measure --event INST_RETIRED,L1I_CACHE_REFILL
-run unclaimed $measure --event INST_RETIRED --claim none
+run counted $measure --event INST_RETIRED,L1I_CACHE_REFILL,r10008
 run twenty $measure --event '${twenty%,}' --claim instructions=1 --kernel branch,chase
 run pinned hog $measure --event INST_RETIRED --kernel branch
 run compared calibrate compare --json --no-plots --out /tmp/out -- spin
@@ -71,9 +71,9 @@ check "it met every kernel" ran counted 1 \
 	"$kernels"' - ["shared", "stream"] - (slopes_of("INST_RETIRED") | map(.kernel)) | none'
 check "L1I_CACHE_REFILL is dead" ran counted 1 'event("L1I_CACHE_REFILL").verdict == "dead"'
 check "the result says that it is a virtual machine" ran counted 1 '.machine.virtual'
-check "INST_RETIRED is identified without its claim" ran unclaimed 0 \
-	'event("INST_RETIRED") | .verdict == "identified" and (.fit | keys) == ["instructions"]' \
-	'event("INST_RETIRED").fit.instructions - 1 | fabs < 0.001'
+check "its code is identified without a claim" ran counted 1 \
+	'event("r10008") | .claim == null and .verdict == "identified" and (.fit | keys) == ["instructions"]' \
+	'event("r10008").fit.instructions - 1 | fabs < 0.001'
 check "twenty events on six counters get whole counts" ran twenty 0 \
 	'.events | length == 20 and all(.verdict == "as-documented")' \
 	'.points as $points | [.events[] | [slopes($points)]] | (map(length) | unique | length == 1)
