@@ -82,11 +82,14 @@ static void every_host_gives_the_same_counts(void **host)
 {
 	static char *wanted;
 
+#ifdef __SANITIZE_ADDRESS__
+	/* Its terabytes of shadow memory fit no limit, and an emulator keeps a table of them. */
+	skip();
+#endif
 	if (!wanted)
 		wanted = g_strdup(shell(ON "zen4" RUN MIXED_EVENTS READINGS)->out);
 	assert_contains(wanted, "as-documented");
-	/* A sanitizer's shadow memory is more than an emulator or a limit allows. */
-	if (shell("%s " ON "zen4 --version", (char *)*host)->status)
+	if (shell("%s /bin/true", (char *)*host)->status)
 		skip();
 	assert_true(g_str_equal(
 		shell("%s " ON "zen4" RUN MIXED_EVENTS READINGS, (char *)*host)->out, wanted));
