@@ -57,13 +57,17 @@ static bool chase_expect(struct point *point, const struct target *target, struc
 	const int further = (int)params[LOADS] - 1;
 
 	params_complete(&params[SIZE], &params[STEP], &target->geometry.l1d);
-	point->walk = (struct walk){
-		params[SIZE],   params[STEP],          params[OP] ? ACCESS_MODIFY : ACCESS_LOAD,
-		ORDER_SHUFFLED, .huge = params[PAGES], .cold = params[START] != WARM};
+	point->walk = (struct walk){params[SIZE],
+	                            params[STEP],
+	                            params[OP] ? ACCESS_MODIFY : ACCESS_LOAD,
+	                            ORDER_SHUFFLED,
+	                            .huge = params[PAGES],
+	                            .cold = params[START] != WARM,
+	                            .shared = params[START] == SHARED};
 	if (!walk_expect(point, target, why))
 		return false;
 
-	expect_loop(point, 2 * further + (params[OP] ? 3 : 1));
+	expect_loop(point, 2 * further + (params[OP] ? 3 + ISA_INDEX_INSNS : 1));
 	expect(point, Q_LOADS, 1 + further);
 	expect(point, Q_STORES, (double)params[OP]);
 	point->expected[Q_L1D_SECONDARY_MISS] =

@@ -39,12 +39,12 @@ static const struct filler {
 	[NOP] =         {1,                     0, 0, Q_NOPS,           ISA_KERNELS,     2048},
 	[MULTIPLY] =    {1,                     0, 0, Q_INT_MULTIPLIES, ISA_KERNELS,     2048},
 	[LOAD] =        {2,                     1, 0, QUANTITY_NONE,    ISA_KERNELS,     2048},
-	[STORE] =       {1,                     0, 1, QUANTITY_NONE,    ISA_KERNELS,     2048},
+	[STORE] =       {1 + ISA_INDEX_INSNS,   0, 1, QUANTITY_NONE,    ISA_KERNELS,     2048},
 	[VECTOR_MOVE] = {1,                     0, 0, Q_VECTOR_MOVES,   ISA_VECTOR_MOVE, 2048},
 	[ATOMIC] =      {1,                     1, 1, Q_ATOMICS,        ISA_ATOMIC,      512},
 	[FENCE] =       {1,                     0, 0, Q_FENCES,         ISA_KERNELS,     512},
 	[STRING] =      {ISA_STRING_INSNS,      0, 0, Q_REP_STRINGS,    ISA_STRING,      1024},
-	[SYSCALL] =     {ISA_SYSCALL_INSNS + 2, 1, 0, Q_SYSCALLS,       ISA_KERNELS,     128},
+	[SYSCALL] =     {4,                     1, 0, Q_SYSCALLS,       ISA_KERNELS,     128},
 	[PAUSE] =       {1,                     0, 0, Q_PAUSES,         ISA_KERNELS,     256},
 };
 // clang-format on
@@ -88,6 +88,8 @@ static bool filler_expect(struct point *point, const struct target *target, stru
 	expect(point, Q_STORES, count * filler->stores);
 	if (filler->quantity != QUANTITY_NONE)
 		expect(point, filler->quantity, count);
+	if (kind == SYSCALL && !ISA_TRAP_RETIRES)
+		point->expected[Q_INSTRUCTIONS].lo -= count;
 	if (kind == SYSCALL || kind == STRING)
 		expect_unknown_misses(point);
 	if (kind == STRING)

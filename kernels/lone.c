@@ -87,7 +87,7 @@ static void expect_instructions(struct point *point, const struct target *target
 		point->expected[Q_INDIRECT_MISPREDICTS] = range_up_to(1);
 		point->expected[Q_MISPREDICTS] = range_up_to(2);
 	} else if (params[OP] == STORE) {
-		expect(point, Q_INSTRUCTIONS, 4 + 2 * ISA_DRAIN_INSNS);
+		expect(point, Q_INSTRUCTIONS, 4 + ISA_INDEX_INSNS + 2 * ISA_DRAIN_INSNS);
 		expect(point, Q_STORES, 1);
 		expect(point, Q_FENCES, 2);
 		expect_loads(point, target, 1, 1);
@@ -150,6 +150,7 @@ static bool lone_expect(struct point *point, const struct target *target, struct
 		expect_miss(point);
 	point->role = params[FLUSH] ? PAIR_CONTROL : PAIR_EFFECT;
 	expect_modelled(point, target, MODEL_FLUSH, "cannot flush a line");
+	expect_flush(point);
 	return true;
 }
 

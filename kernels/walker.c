@@ -54,7 +54,13 @@ static void expect_fixed_order(struct point *point, const struct walk *walk)
 	/* Past that, either branch may be forgotten, or taken for another. */
 	if (walk_places(walk) > JUMPS_REMEMBERED || walk->cold)
 		point->expected[Q_MISPREDICTS] = range_up_to(2);
-	expect_only_if(point, walk->size <= ISA_HOP_REACH,
+	if (walk->size > ISA_HOP_REACH) {
+		expect(point, Q_INSTRUCTIONS, 1);
+		expect(point, Q_INDIRECT_BRANCHES, 1);
+		point->expected[Q_INDIRECT_MISPREDICTS] = range_up_to(1);
+		point->expected[Q_MISPREDICTS] = range_up_to(2);
+	}
+	expect_only_if(point, walk->size <= ISA_FAR_HOP_REACH,
 	               "a jump on " ISA_NAME " does not reach that far");
 }
 
@@ -143,12 +149,15 @@ static bool write_ring(struct trial *trial, uint64_t blocks, struct why *why)
 	for (uintptr_t i = 0, place = 0; i < ring.count;
 	     i++, place = next_place(walk, ring, place)) {
 		uint8_t *line = trial->memory.base + i * walk->step;
+		const uint8_t *next = trial->memory.base + next_place(walk, ring, i) * walk->step;
 
 		trial->order[i] = (uint32_t)place;
 		for (uint64_t nop = 0; nop < nops; nop++)
 			memcpy(line + nop * NOP_BYTES, &isa_nop, NOP_BYTES);
-		isa_write_hop(line + nops * NOP_BYTES,
-		              trial->memory.base + next_place(walk, ring, i) * walk->step);
+		if (walk->size > ISA_HOP_REACH)
+			isa_write_far_hop(line + nops * NOP_BYTES, next);
+		else
+			isa_write_hop(line + nops * NOP_BYTES, next);
 		isa_sync_code(line, blocks * CODE_BLOCK);
 	}
 	return region_make_executable(&trial->memory, why);

@@ -67,7 +67,7 @@ static bool wrong_path_expect(struct point *point, const struct target *target, 
 		expect(point, Q_INSTRUCTIONS, 1);
 		expect_call(point, true);
 	} else {
-		expect(point, Q_INSTRUCTIONS, 2);
+		expect(point, Q_INSTRUCTIONS, 2 + ISA_INDEX_INSNS);
 		expect(point, Q_LOADS, 1);
 	}
 

@@ -48,6 +48,7 @@ static const struct {
 	{"devices/virtual/dmi/id/sys_vendor", "VMware", "VMware"},
 	{"devices/virtual/dmi/id/sys_vendor", "Parallels", "Parallels"},
 	{"firmware/devicetree/base/compatible", "linux,dummy-virt", "QEMU"},
+	{"firmware/devicetree/base/compatible", "riscv-virtio", "QEMU"},
 	{"firmware/devicetree/base/compatible", "qemu,pseries", "QEMU"},
 	{"firmware/devicetree/base/hypervisor/compatible", "", "unknown"},
 	{"firmware/devicetree/base/ibm,partition-name", "", "PowerVM"},

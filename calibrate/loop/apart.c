@@ -3,6 +3,7 @@
 #include "calibrate/loop/frame.h"
 #include "events/base/interrupt.h"
 #include "events/own_loop.h"
+#include "kernels/isa/isa.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -25,8 +26,11 @@ static struct result *try_and_measure(const char *path, const struct loop_build 
 		return failure_null(error, "%s", why.text);
 	if (!own_loop_try(&point, build->checked_library, &request.units, &broken, &why))
 		return failure_null(error, "%s: %s", path, why.text);
-	if (broken)
-		return failure_null(error, "%s: %s", path, frame_rule(broken));
+	if (broken) {
+		g_autofree char *rule = frame_rule(broken);
+
+		return failure_null(error, "%s: %s", path, rule);
+	}
 	return measure(selection, &request, error);
 }
 
@@ -50,7 +54,7 @@ static void explain_end(const char *path, bool assembly, int status, GError **er
 			error,
 			"%s: it crashed (%s); it must not return, and must stay in the buffer "
 			"at %s, which size= enlarges. Registers carry on from unit to unit",
-			path, g_strsignal(number), frame_buffer_register);
+			path, g_strsignal(number), isa_frame.buffer ?: "");
 	else
 		(void)failure(error, "%s: it crashed (%s)%s", path, g_strsignal(number),
 		              number == SIGILL ? "; this processor may lack an instruction"

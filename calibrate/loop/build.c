@@ -5,6 +5,7 @@
 #include "events/base/interrupt.h"
 #include "events/base/terminal.h"
 #include "events/base/text_file.h"
+#include "kernels/isa/isa.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -96,7 +97,7 @@ static bool build_body(struct loop_build *build, const char *text, const char *p
 	g_autofree char *checked = frame_around(text, path, true);
 
 	if (!plain)
-		return failure(error, "assembly is taken on x86-64 and AArch64; write it in C");
+		return failure(error, "assembly is not taken on " ISA_NAME "; write it in C");
 	return compile(&build->library, plain, language, path, false, error) &&
 	       compile(&build->checked_library, checked, language, path, true, error);
 }

@@ -8,7 +8,5 @@
  * reserved registers after every unit. Free with g_free().
  */
 char *frame_around(const char *body, const char *path, bool checked);
-/* What a body did for which the checked run() gave that number, and the way out. */
-const char *frame_rule(int broken);
-/* For the message after a crash. */
-extern const char frame_buffer_register[];
+/* What a body did for which the checked run() gave that number, and the way out. To be freed. */
+char *frame_rule(int broken);

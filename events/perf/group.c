@@ -1,8 +1,8 @@
 /* perf as a source: a pinned group, read from user space where that is allowed and proves right. */
 #include "events/counters.h"
 #include "events/perf/perf.h"
-#include "events/perf/pmc.h"
 #include "events/perf/pmu.h"
+#include "kernels/isa/isa.h"
 
 #include <linux/perf_event.h>
 #include <stdatomic.h>
@@ -36,6 +36,8 @@ bool perf_check_environment(GError **error)
 static bool read_page(const volatile struct perf_event_mmap_page *page, uint64_t *value,
                       uint32_t *lock)
 {
+	const uint32_t counters = PMC_COUNT;
+
 	do {
 		*lock = page->lock;
 		atomic_signal_fence(memory_order_seq_cst);
@@ -44,7 +46,7 @@ static bool read_page(const volatile struct perf_event_mmap_page *page, uint64_t
 		unsigned unused_bits = 64 - page->pmc_width;
 
 		/* An index of 0 says that it is on no counter, or that we may not read it. */
-		if (!page->cap_user_rdpmc || counter >= pmc_count || unused_bits > 63)
+		if (!page->cap_user_rdpmc || counter >= counters || unused_bits > 63)
 			return false;
 		*value = (uint64_t)page->offset +
 		         (uint64_t)((int64_t)(pmc_read(counter) << unused_bits) >> unused_bits);
@@ -116,7 +118,7 @@ static int add_term(struct perf_group *perf, struct encoding encoding, bool for_
 	const struct perf_mode mode = {.disabled = leads, .pinned = leads, .read_group = true};
 
 	if (for_user)
-		encoding.config1 = pmc_ask(encoding.config1);
+		encoding.config1 = PMC_ASK(encoding.config1);
 
 	int fd = perf_open(&encoding, &mode, leads ? -1 : perf->fds[0]);
 

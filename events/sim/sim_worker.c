@@ -4,7 +4,17 @@
 #include "events/sim/sim_protocol.h"
 
 #include <stdio.h>
+
+/* Debian has no Valgrind for RISC-V. */
+#if __has_include(<valgrind/callgrind.h>) || !defined(__riscv)
 #include <valgrind/callgrind.h>
+#else
+#define RUNNING_ON_VALGRIND false
+#define CALLGRIND_START_INSTRUMENTATION
+#define CALLGRIND_TOGGLE_COLLECT
+#define CALLGRIND_DUMP_STATS_AT(label)
+#define CALLGRIND_ZERO_STATS
+#endif
 
 static bool collecting;
 

@@ -66,6 +66,7 @@ void scan_expect_instructions(struct point *point, const struct walk *walk)
 	const int access = store ? 1 : 2;
 
 	expect(point, store ? Q_STORES : Q_LOADS, 1);
+	expect(point, Q_INSTRUCTIONS, ISA_INDEX_INSNS);
 	if (walk->order == ORDER_ASCENDING) {
 		expect_loop(point, access + 1 + ISA_WRAP_INSNS);
 	} else if (walk->order == ORDER_SHUFFLED) {

@@ -8,7 +8,6 @@
 #define ISA_REGISTER "r"
 #define ISA_CLOBBERS "cc", "memory"
 #define ISA_VECTOR_CLOBBERS ISA_CLOBBERS, "v0", "v1"
-#define ISA_STRING_CLOBBERS ISA_CLOBBERS
 #define ISA_SYSCALL_CLOBBERS ISA_CLOBBERS, "x0", "x8"
 #define ISA_AND_CALL_CLOBBERS , "x30"
 
@@ -41,16 +40,13 @@
 #define ASM_PICK(to, random, count) A64("umulh", to, random, count)
 #define ASM_JUMP_TO(address) "br " OPERAND(address) "\n"
 #define ASM_CALL_TO(address) "blr " OPERAND(address) "\n"
-#define ASM_STRING(to, from) ""
 #define ASM_SYSCALL "mov x8, #173\n svc #0\n"
 
 #define ASM_PAUSE "isb\n"
 #define ASM_FLUSH(address) "dc civac, " OPERAND(address) "\n"
 #define ASM_FLUSH_CODE(address) ASM_FLUSH(address) "ic ivau, " OPERAND(address) "\n"
+#define ISA_FLUSH_CODE_INSNS 2
 #define ASM_DRAIN "dsb ish\n isb\n"
-#define ASM_SAVE_STACK(temp) ""
-#define ASM_RESTORE_STACK(temp) ""
-#define ASM_FORGET_CALL ""
 
 /* X(bytes, load from [base + offset], after the loop) */
 #define ISA_LOAD_FORMS(X) \
@@ -81,15 +77,9 @@ enum {
 	ISA_WRAP_INSNS = 2,
 	ISA_PICK_INSNS = 1,
 	ISA_INDIRECT_INSNS = 1,
-	ISA_STRING_INSNS = 0,
-	ISA_SYSCALL_INSNS = 2,
-	ISA_FLUSH_CODE_INSNS = 2,
 	ISA_DRAIN_INSNS = 2,
 	ISA_SPLIT_BYTES_MAX = 16,
-	ISA_L1_IS_LRU = false,
-	ISA_CALL_ACCESSES = 0,
 	ISA_HOP_INSNS = 3,
-	ISA_HOP_NOPS = 0,
 	ISA_HOP_REACH = 1 << 27,
 };
 
@@ -119,3 +109,75 @@ static inline void isa_sync_code(uint8_t *start, size_t size)
 {
 	__builtin___clear_cache((char *)start, (char *)start + size);
 }
+
+#define PMC_COUNT 32
+#define PMC_HOW_TO_ALLOW "avoid them with `sudo sysctl kernel.perf_user_access=1` (Linux 5.17)"
+/* Bit 1 asks. Bit 0 is a long counter, which may be a chained pair, and Linux then refuses. */
+#define PMC_ASK(config1) ((config1)&1 ? (config1) : (config1) | 2)
+
+#define PMC_CASE(number, name)                                                                     \
+	case number:                                                                               \
+		__asm__ volatile("isb; mrs %0, " name "; isb" : "=r"(value) : : "memory");         \
+		break;
+#define PMC_EVENT(number) PMC_CASE(number, "pmevcntr" #number "_el0")
+#define PMC_FIVE(a, b, c, d, e) PMC_EVENT(a) PMC_EVENT(b) PMC_EVENT(c) PMC_EVENT(d) PMC_EVENT(e)
+
+static inline uint64_t pmc_read(uint32_t counter)
+{
+	uint64_t value = 0;
+
+	/* The register's name is part of the instruction. */
+	switch (counter) {
+		PMC_FIVE(0, 1, 2, 3, 4)
+		PMC_FIVE(5, 6, 7, 8, 9)
+		PMC_FIVE(10, 11, 12, 13, 14)
+		PMC_FIVE(15, 16, 17, 18, 19)
+		PMC_FIVE(20, 21, 22, 23, 24)
+		PMC_FIVE(25, 26, 27, 28, 29)
+		PMC_EVENT(30)
+		PMC_CASE(31, "pmccntr_el0")
+	}
+	return value;
+}
+
+// clang-format off
+#define FRAME_FREE "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,29,30"
+#define FRAME_CALLERS "x18,x19,x20,x21,x22,x23,x24,x25,x26,x27,x28,x29,x30,d8,d9,d10,d11,d12,d13,d14,d15"
+#define FRAME_KEPT(r) "adrp " r ",.Lkept; add " r "," r ",:lo12:.Lkept\n"
+static const struct frame isa_frame = {
+	.counter = "x28",
+	.buffer = "x0",
+	.before =
+		/* x0 to x30, the stack pointer and the control register. */
+		".bss\n.balign 64\n.Lkept: .zero 8*33\n"
+		".text\n"
+		"calibrate_start:" FRAME_KEPT("x1") "str x0,[x1]; ret\n"
+		".balign 64\n"
+		"calibrate_empty: sub x0,x0,1; cbnz x0,calibrate_empty; ret\n"
+		"run:\n"
+		".irp r," FRAME_CALLERS "\nstr \\r,[sp,-16]!\n.endr\n"
+		FRAME_KEPT("x30")
+		"mov x28,x0; str x28,[x30,8*28]; mov x0,sp; str x0,[x30,8*31]\n"
+		"mrs x0,fpcr; str x0,[x30,8*32]\n"
+		".irp n," FRAME_FREE "\nldr x\\n,[x30,8*\\n]\n.endr\n"
+		".irp n," FRAME_FREE ",28,31\nmovi v\\n\\().2d,0\n.endr\n"
+		".balign 64\n.Lcalibrate_unit:\n",
+	.check =
+		/* The check needs registers, and the stack may be anywhere: v31 stands in for it. */
+		"mov v31.d[0],x0; mov v31.d[1],x1\n"
+		FRAME_KEPT("x0")
+		"ldr x1,[x0,8*28]; eor x1,x1,x28; mov x28,1; cbnz x1,.Lcalibrate_end\n"
+		"ldr x1,[x0,8*31]; sub x1,sp,x1; mov x28,2; cbnz x1,.Lcalibrate_end\n"
+		"ldr x28,[x0,8*28]; sub x1,x28,1; str x1,[x0,8*28]\n"
+		"mov x0,v31.d[0]; mov x1,v31.d[1]\n",
+	.after =
+		"sub x28,x28,1; cbnz x28,.Lcalibrate_unit\n"
+		".Lcalibrate_end: fmov d0,x28\n"
+		FRAME_KEPT("x28")
+		".irp n," FRAME_FREE "\nstr x\\n,[x28,8*\\n]\n.endr\n"
+		"ldr x0,[x28,8*31]; mov sp,x0; ldr x0,[x28,8*32]; msr fpcr,x0; fmov x0,d0\n"
+		".irp r,d15,d14,d13,d12,d11,d10,d9,d8,x30,x29,x28,x27,x26,x25,x24,x23,x22,x21,x20,x19,x18\n"
+		"ldr \\r,[sp],16\n.endr\n"
+		"ret\n",
+};
+// clang-format on

@@ -7,7 +7,7 @@
  *   ASM_NOP, ASM_MOVE(to, from), ASM_ADD(to, from), ASM_AND, ASM_XOR, ASM_MUL
  *   ASM_SIGN(x)                        all ones if its top bit is set, else 0
  *   ASM_LOAD(to, base, "offset")       a word
- *   ASM_LOAD_BYTE(to, base, index), ASM_STORE_BYTE(from, base, index)
+ *   ASM_LOAD_BYTE(to, base, index), ASM_STORE_BYTE(from, base, index)    after ISA_INDEX_INSNS
  *   ASM_JUMP(label), ASM_CALL(label), ASM_RETURN
  *   ASM_PAUSE                          takes time, and does nothing
  *   ASM_FLUSH(address)                 removes a line of data from every cache
@@ -15,6 +15,8 @@
  * Two each, of which one is a conditional branch:
  *   ASM_REPEAT(n, label)               decrements n, and jumps unless it is then 0
  *   ASM_JUMP_IF_BELOW(a, b, label)     unsigned
+ * Two, of which the second is counted only if ISA_TRAP_RETIRES:
+ *   ASM_SYSCALL                        getppid()
  * ISA_<NAME>_INSNS each:
  *   ASM_WRAP(x, size, temp)            x modulo size, for x below twice size; no branch
  *   ASM_PICK(to, random, count)        a number below count, from the top bits of random
@@ -22,7 +24,6 @@
  *   ASM_STRING(to, from)               copies 64 bytes with a repeated string instruction
  *   ASM_FLUSH_CODE(address)
  *   ASM_DRAIN                          a fence; nothing after it starts until all before it is done
- *   ASM_SYSCALL                        getppid()
  * Outside the loop:
  *   ASM_SAVE_STACK(temp), ASM_RESTORE_STACK(temp)    around code that calls
  *   ASM_FORGET_CALL                    in it: drops a return address, in ISA_CALL_ACCESSES
@@ -32,6 +33,13 @@
  * every known L1 of the instruction set loses a ring that does not fit, as LRU does.
  * Generated code is made of isa_nop, isa_return and what isa_write_hop() writes. isa_short_nop is
  * the shortest no-op, and as long as isa_return. A dependent ASM_ADD takes ISA_ADD_CYCLES.
+ * Past ISA_HOP_REACH, isa_write_far_hop() jumps through a register, with one more instruction.
+ *
+ * The rest of the program needs these, which may be left out like all else in defaults.h:
+ *   pmc_read(counter)    a counter below PMC_COUNT, once everything before it has finished
+ *   PMC_ASK(config1)     an event's config1, changed to ask Linux for such reads
+ *   PMC_HOW_TO_ALLOW     for the user, where Linux does not let us
+ *   ISA_IDENTITY         the keys of /proc/cpuinfo that make perf's signature, if hwloc has none
  */
 #pragma once
 
@@ -50,6 +58,8 @@ enum isa_feature {
 	ISA_FP_256,
 	ISA_FP_512,
 	ISA_FMA,
+	ISA_FLUSH,
+	ISA_FLUSH_CODE,
 };
 
 /* Whether the processor that we run on has it. */
@@ -60,15 +70,29 @@ enum { CODE_BLOCK = 16, NOP_BYTES = 4 };
 
 #define OPERAND(name) "%[" #name "]"
 
-#if defined(__x86_64__) && !defined(ISA_NONE)
+/* isa_frame: the assembly around a user's body, or all NULL; see calibrate/loop/frame.c. */
+struct frame {
+	const char *counter, *buffer; /* the registers */
+	const char *before, *check, *after;
+	/* Directives, where there are two syntaxes, and a pattern for a body in the other one. */
+	const char *usual_syntax, *other_syntax, *other_signs;
+};
+
+#if defined(ISA_NONE)
+#elif defined(__x86_64__)
 #include "kernels/isa/x86_64.h"
-#elif defined(__aarch64__) && !defined(ISA_NONE)
+#elif defined(__aarch64__)
 #include "kernels/isa/aarch64.h"
-#elif defined(__powerpc__) && !defined(ISA_NONE) && _CALL_ELF != 1
+#elif defined(__powerpc__) && _CALL_ELF != 1
 #include "kernels/isa/powerpc.h"
-#else
+#elif defined(__riscv) && __riscv_xlen == 64
+#include "kernels/isa/riscv64.h"
+#endif
+#ifndef ISA_NAME
 #include "kernels/isa/none.h"
 #endif
+
+#include "kernels/isa/defaults.h"
 
 #define ISA_CALL_CLOBBERS ISA_CLOBBERS ISA_AND_CALL_CLOBBERS
 #define IN(name) [name] ISA_REGISTER(name)

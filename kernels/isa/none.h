@@ -5,7 +5,6 @@
 #define ISA_REGISTER "g"
 #define ISA_CLOBBERS "memory"
 #define ISA_VECTOR_CLOBBERS ISA_CLOBBERS
-#define ISA_STRING_CLOBBERS ISA_CLOBBERS
 #define ISA_SYSCALL_CLOBBERS ISA_CLOBBERS
 #define ISA_AND_CALL_CLOBBERS
 
@@ -31,15 +30,10 @@
 #define ASM_PICK(to, random, count) ""
 #define ASM_JUMP_TO(address) ""
 #define ASM_CALL_TO(address) ""
-#define ASM_STRING(to, from) ""
 #define ASM_SYSCALL ""
 #define ASM_PAUSE ""
 #define ASM_FLUSH(address) ""
-#define ASM_FLUSH_CODE(address) ""
 #define ASM_DRAIN ""
-#define ASM_SAVE_STACK(temp) ""
-#define ASM_RESTORE_STACK(temp) ""
-#define ASM_FORGET_CALL ""
 #define ASM_FP_CLEAR ""
 #define ISA_LOAD_FORMS(X) X(8, "", "")
 #define ISA_FP_FORMS(X) X(SCALAR_DOUBLE, "", "", "", "")
@@ -49,19 +43,14 @@ enum {
 	ISA_WRAP_INSNS = 0,
 	ISA_PICK_INSNS = 0,
 	ISA_INDIRECT_INSNS = 0,
-	ISA_STRING_INSNS = 0,
-	ISA_SYSCALL_INSNS = 0,
-	ISA_FLUSH_CODE_INSNS = 0,
 	ISA_DRAIN_INSNS = 0,
 	ISA_SPLIT_BYTES_MAX = 0,
-	ISA_L1_IS_LRU = false,
-	ISA_CALL_ACCESSES = 0,
 	ISA_HOP_INSNS = 0,
-	ISA_HOP_NOPS = 0,
 	ISA_HOP_REACH = 1 << 30,
 };
 
 static const uint32_t isa_nop = 0, isa_short_nop = 0, isa_return = 0;
+static const struct frame isa_frame;
 
 #define isa_has(feature) ((void)(feature), false)
 #define isa_write_hop(at, next) ((void)(at), (void)(next))

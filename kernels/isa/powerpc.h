@@ -16,7 +16,6 @@
 /* Any register but r0, which reads as 0 in an address. */
 #define ISA_REGISTER "b"
 #define ISA_CLOBBERS "cr0", "xer", "memory"
-#define ISA_STRING_CLOBBERS ISA_CLOBBERS
 #define ISA_SYSCALL_CLOBBERS \
 	ISA_CLOBBERS, "ctr", "r0", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12"
 #define ISA_AND_CALL_CLOBBERS , "ctr", "lr"
@@ -51,16 +50,13 @@
 #define ASM_PICK(to, random, count) PPC_OP(PPC_WORD("mulhdu", "mulhwu"), to, random, count)
 #define ASM_JUMP_TO(address) "mtctr " OPERAND(address) "\n bctr\n"
 #define ASM_CALL_TO(address) "mtctr " OPERAND(address) "\n bctrl\n"
-#define ASM_STRING(to, from) ""
 #define ASM_SYSCALL "li 0, 64\n sc\n"
 
 #define ASM_PAUSE "isync\n"
 #define ASM_FLUSH(address) "dcbf 0, " OPERAND(address) "\n"
 #define ASM_FLUSH_CODE(address) ASM_FLUSH(address) "icbi 0, " OPERAND(address) "\n"
+#define ISA_FLUSH_CODE_INSNS 2
 #define ASM_DRAIN "sync\n isync\n"
-#define ASM_SAVE_STACK(temp) ""
-#define ASM_RESTORE_STACK(temp) ""
-#define ASM_FORGET_CALL ""
 
 /* X(bytes, load from [base + offset], after the loop) */
 #define PPC_LOADS(X) \
@@ -99,15 +95,9 @@ enum {
 	ISA_WRAP_INSNS = 4,
 	ISA_PICK_INSNS = 1,
 	ISA_INDIRECT_INSNS = 2,
-	ISA_STRING_INSNS = 0,
-	ISA_SYSCALL_INSNS = 2,
-	ISA_FLUSH_CODE_INSNS = 2,
 	ISA_DRAIN_INSNS = 2,
 	ISA_SPLIT_BYTES_MAX = sizeof(uintptr_t),
-	ISA_L1_IS_LRU = false,
-	ISA_CALL_ACCESSES = 0,
 	ISA_HOP_INSNS = 3,
-	ISA_HOP_NOPS = 0,
 	ISA_HOP_REACH = 1 << 25,
 };
 
@@ -115,7 +105,8 @@ static inline bool isa_has(enum isa_feature feature)
 {
 	if (feature == ISA_VECTOR_MOVE || feature == ISA_FP_128)
 		return PPC_HAS_VECTORS;
-	return feature == ISA_KERNELS || feature == ISA_FP || feature == ISA_FMA;
+	return feature != ISA_ATOMIC && feature != ISA_STRING && feature != ISA_FP_256 &&
+	       feature != ISA_FP_512;
 }
 
 static const uint32_t isa_nop = 0x60000000, isa_short_nop = 0x60000000, isa_return = 0x4e800020;
@@ -146,3 +137,5 @@ static inline void isa_sync_code(uint8_t *start, size_t size)
 		__asm__ volatile("icbi 0, %0" : : "r"(at) : "memory");
 	__asm__ volatile("sync\n isync" : : : "memory");
 }
+
+static const struct frame isa_frame;

@@ -40,16 +40,19 @@
 #define ASM_CALL_TO(address) "call *" OPERAND(address) "\n"
 #define ASM_STRING(to, from) \
 	"mov " OPERAND(to) ", %%rdi\n mov " OPERAND(from) ", %%rsi\n mov $64, %%ecx\n rep movsb\n"
+#define ISA_STRING_INSNS 4
 #define ASM_SYSCALL "mov $110, %%eax\n syscall\n"
 
 #define ASM_PAUSE "pause\n"
 #define ASM_FLUSH(address) "clflush (" OPERAND(address) ")\n"
-#define ASM_FLUSH_CODE ASM_FLUSH
 #define ASM_DRAIN "mfence\n lfence\n"
 /* The compiler may keep data in the 128 bytes below the stack pointer. */
 #define ASM_SAVE_STACK(temp) "mov %%rsp, " OPERAND(temp) "\n sub $128, %%rsp\n"
 #define ASM_RESTORE_STACK(temp) "mov " OPERAND(temp) ", %%rsp\n"
 #define ASM_FORGET_CALL "add $8, %%rsp\n"
+#define ISA_CALL_ACCESSES 1
+#define ISA_L1_IS_LRU true
+#define ISA_HOP_NOPS 1
 
 /* X(bytes, load from [base + offset], after the loop) */
 #define X86_LOAD(move, to) move " " X86_AT(base, offset) ", " to "\n"
@@ -83,15 +86,9 @@ enum {
 	ISA_WRAP_INSNS = 3,
 	ISA_PICK_INSNS = 4,
 	ISA_INDIRECT_INSNS = 1,
-	ISA_STRING_INSNS = 4,
-	ISA_SYSCALL_INSNS = 2,
-	ISA_FLUSH_CODE_INSNS = 1,
 	ISA_DRAIN_INSNS = 2,
 	ISA_SPLIT_BYTES_MAX = 64,
-	ISA_L1_IS_LRU = true,
-	ISA_CALL_ACCESSES = 1,
 	ISA_HOP_INSNS = 4,
-	ISA_HOP_NOPS = 1,
 	ISA_HOP_REACH = 1 << 30,
 };
 
@@ -132,3 +129,56 @@ static inline void isa_sync_code(const uint8_t *start, size_t size)
 {
 	(void)start, (void)size;
 }
+
+#define PMC_COUNT UINT32_MAX
+#define PMC_HOW_TO_ALLOW                                                                           \
+	"avoid them with `echo 1 | sudo tee /sys/bus/event_source/devices/cpu*/rdpmc`"
+
+static inline uint64_t pmc_read(uint32_t counter)
+{
+	uint32_t low, high;
+
+	__asm__ volatile("lfence; rdpmc; lfence" : "=a"(low), "=d"(high) : "c"(counter) : "memory");
+	return (uint64_t)high << 32 | low;
+}
+
+// clang-format off
+#define FRAME_FREE "rax,rbx,rcx,rdx,rsi,rdi,rbp,r8,r9,r10,r11,r12,r13,r14"
+static const struct frame isa_frame = {
+	.counter = "%r15",
+	.buffer = "%rdi",
+	.before =
+		".bss\n.balign 64\n"
+		".irp r," FRAME_FREE ",rsp,r15\n.Lkept_\\r: .zero 8\n.endr\n"
+		".text\n"
+		"calibrate_start: mov %rdi,.Lkept_rdi(%rip); mov %rdi,.Lkept_r14(%rip); ret\n"
+		".balign 64\n"
+		"calibrate_empty: dec %rdi; jnz calibrate_empty; ret\n"
+		"run:\n"
+		".irp r,rbx,rbp,r12,r13,r14,r15\npush %\\r\n.endr\n"
+		"sub $8,%rsp; stmxcsr (%rsp); fnstcw 4(%rsp)\n"
+		/* A body that returns, or pops too much, meets zeros. */
+		".rept 8\npush $0\n.endr\n"
+		"mov %rdi,%r15; mov %r15,.Lkept_r15(%rip); mov %rsp,.Lkept_rsp(%rip)\n"
+		".irp r," FRAME_FREE "\nmov .Lkept_\\r(%rip),%\\r\n.endr\n"
+		".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\npxor %xmm\\n,%xmm\\n\n.endr\n"
+		".balign 64\n.Lcalibrate_unit:\n",
+	.check =
+		"cmp .Lkept_r15(%rip),%r15; mov $1,%r15d; jne .Lcalibrate_end\n"
+		"cmp .Lkept_rsp(%rip),%rsp; mov $2,%r15d; jne .Lcalibrate_end\n"
+		"mov .Lkept_r15(%rip),%r15; decq .Lkept_r15(%rip)\n",
+	.after =
+		"dec %r15; jnz .Lcalibrate_unit\n"
+		".Lcalibrate_end:\n"
+		".irp r," FRAME_FREE "\nmov %\\r,.Lkept_\\r(%rip)\n.endr\n"
+		"mov %r15d,%eax; mov .Lkept_rsp(%rip),%rsp; add $64,%rsp\n"
+		"cld; emms; ldmxcsr (%rsp); fldcw 4(%rsp); add $8,%rsp\n"
+		".irp r,r15,r14,r13,r12,rbp,rbx\npop %\\r\n.endr\n"
+		"ret\n",
+	/* Intel's syntax names a register without a percent sign. */
+	.usual_syntax = ".att_syntax",
+	.other_syntax = ".intel_syntax noprefix",
+	.other_signs = "(?is)^(?!.*%[a-z]).*\\b([re]([a-d]x|[sd]i|[sb]p)|r\\d+[dwb]?|[a-d][xlh]|"
+	               "[xyz]?mm\\d+|ptr)\\b",
+};
+// clang-format on

@@ -166,8 +166,8 @@ bool walk_starts_clean(const struct walk *walk, const struct target *target)
 {
 	const struct geometry *geometry = &target->geometry;
 
-	return models(target, MODEL_FLUSH) && walk->access != ACCESS_STORE &&
-	       walk->access != ACCESS_MODIFY &&
+	return models(target, MODEL_FLUSH) && processor_has(ISA_FLUSH) &&
+	       walk->access != ACCESS_STORE && walk->access != ACCESS_MODIFY &&
 	       cache_lines_reached(walk, &geometry->l1d) * cache_line(&geometry->l1d) <=
 	               most(4 * geometry->l2.size, geometry->l3.size / 4);
 }

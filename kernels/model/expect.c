@@ -26,7 +26,7 @@ void expect_draw(struct point *point)
 
 void expect_loads(struct point *point, const struct target *target, uint64_t bytes, int count)
 {
-	expect(point, Q_INSTRUCTIONS, count);
+	expect(point, Q_INSTRUCTIONS, count * (1 + ISA_INDEX_INSNS));
 	expect(point, Q_LOADS, count);
 	if (bytes < 16)
 		return;
@@ -87,9 +87,16 @@ bool expect_only_if(struct point *point, bool holds, const char *reason)
 
 bool expect_feature(struct point *point, enum isa_feature feature, const char *what)
 {
-	point->inapplicable |= !processor_has(feature);
 	return processor_has(feature) ||
 	       because(&point->left_out, "this processor has no %s", what);
+}
+
+bool expect_flush(struct point *point)
+{
+	return point->walk.access == ACCESS_FETCH
+	               ? expect_feature(point, ISA_FLUSH_CODE,
+	                                "instruction to flush a line of code")
+	               : expect_feature(point, ISA_FLUSH, "cache flush that programs may use");
 }
 
 bool expect_modelled(struct point *point, const struct target *target, enum modelled model,

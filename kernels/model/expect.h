@@ -24,7 +24,9 @@ struct range expect_chance(const struct point *, double chance, int draws_a_unit
 void expect_windows(struct point *, uint64_t units);
 /* Leaves the point out, for what the target is, unless that holds; says whether it does. */
 bool expect_only_if(struct point *, bool holds, const char *reason);
-/* The same unless this processor has the feature. */
+/* Leaves it out unless this processor has the feature. A run still lists it, with the reason. */
 bool expect_feature(struct point *, enum isa_feature, const char *what);
-/* The same unless the target models that; the reason follows "the simulator". */
+/* The same unless it can flush the lines of the point's walk. */
+bool expect_flush(struct point *);
+/* As expect_only_if(), unless the target models that; the reason follows "the simulator". */
 bool expect_modelled(struct point *, const struct target *, enum modelled, const char *reason);

@@ -23,6 +23,7 @@ struct walk {
 	enum order order;
 	bool huge;
 	bool cold;         /* each window starts with none of it in any cache */
+	bool shared;       /* cold because another core wrote it, and not by a flush */
 	bool cold_tlb;     /* each window starts with none of its pages in any TLB */
 	bool on_zero_page; /* it was read before it was written, if it was written at all */
 	uint64_t copied;   /* then: the bytes at its start that were written */

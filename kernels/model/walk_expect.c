@@ -288,6 +288,8 @@ bool walk_expect(struct point *point, const struct target *target, struct why *w
 	                       walk->step < geometry_page_size(&target->geometry, false)))
 		return because(why, "start=cold-tlb: it needs a shuffled order, small pages and a "
 		                    "step of a page or more");
+	if (walk->cold && !walk->shared && models(target, MODEL_FLUSH))
+		expect_flush(point);
 	if (walk->cold_tlb)
 		expect_modelled(point, target, MODEL_TLBS, "has no TLBs");
 	if (walk->huge && !target->huge_pages && models(target, MODEL_PHYSICAL))

@@ -3,13 +3,18 @@
 
 # Sets $triplet, $sysroot (that architecture's packages) and $cross (our programs for it).
 cross_select() {
-	architecture=$1
-	case $architecture in
-	arm64) triplet=aarch64-linux-gnu guest_packages=(linux-image-cloud-arm64 busybox-static) ;;
-	ppc64el) triplet=powerpc64le-linux-gnu guest_packages=() ;;
-	esac
+	architecture=$1 suite='' compiler_options=''
 	cross=$(realpath -m "${BUILD:-build}/$architecture")
 	sysroot=$cross/sysroot
+	case $architecture in
+	arm64) triplet=aarch64-linux-gnu packages=(linux-image-cloud-arm64 busybox-static valgrind) ;;
+	ppc64el) triplet=powerpc64le-linux-gnu packages=(valgrind) ;;
+	riscv64)
+		# It came with Debian 13, whose libraries need their own C library. It has no Valgrind.
+		triplet=riscv64-linux-gnu packages=(linux-image-riscv64 busybox-static libc6-dev linux-libc-dev)
+		suite=trixie compiler_options=" --sysroot=$sysroot -B$sysroot/usr/lib/$triplet"
+		;;
+	esac
 }
 
 # Tests that run side by side share one build for each architecture.
@@ -19,8 +24,8 @@ cross_alone() {
 }
 
 cross_fetch() {
-	cross_alone tests/cross/sysroot "$architecture" "$sysroot" "${guest_packages[@]}" \
-		valgrind libglib2.0-dev libjansson-dev libhwloc-dev libpfm4-dev
+	SUITE=$suite cross_alone tests/cross/sysroot "$architecture" "$sysroot" "${packages[@]}" \
+		libglib2.0-dev libjansson-dev libhwloc-dev libpfm4-dev
 }
 
 # Takes make's targets; by default, the program.
@@ -28,7 +33,7 @@ cross_make() {
 	local libraries=$sysroot/usr/lib/$triplet
 
 	PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=$libraries/pkgconfig PKG_CONFIG_PATH='' \
-		cross_alone make BUILD="$cross" CC="$triplet-gcc" AR="$triplet-ar" CFLAGS=-O2 \
+		cross_alone make BUILD="$cross" CC="$triplet-gcc$compiler_options" AR="$triplet-ar" CFLAGS=-O2 \
 		CPPFLAGS="-isystem $sysroot/usr/include -isystem $sysroot/usr/include/$triplet" \
 		LDFLAGS="-L$libraries -Wl,-rpath-link,$libraries ${CROSS_LDFLAGS-}" "$@" >/dev/null
 }

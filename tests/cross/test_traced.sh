@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The kernels alone, with only libc, on both kinds of PowerPC. QEMU counts their instructions.
+# The kernels alone, with only libc, on RISC-V and both kinds of PowerPC. QEMU counts their instructions.
 . tests/support/tap.sh
 
 build() {
@@ -21,18 +21,35 @@ counts_are_exact() {
 	cd "$scratch"
 	# QEMU 8.1 renamed the setting.
 	QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1 "$@" -d exec,nochain -dfilter "$(<addresses)" \
-		-D /dev/fd/3 traced 3>&1 >expected |
+		-D /dev/fd/3 traced 3>&1 >expected 2>said |
 		grep -nF window_edge | awk -F : '{ edge[NR % 4] = $1 }
 			NR % 4 == 0 { print edge[0] - edge[3] - (edge[2] - edge[1]) }' >counted
 	(($(wc -l <counted) == $(wc -l <expected))) || fail "the trace lacks some windows"
 	paste -d ' ' counted expected |
 		awk '!($1 >= $2 && $1 <= $3) { print "counted, least, most:", $0; wrong = 1 } END { exit wrong }'
-	for kernel in stride chase walker zero-page cow fault lone; do has expected " $kernel "; done
+	for kernel in stride chase walker zero-page cow fault scatter branch filler fp width wrong-path; do
+		has expected " $kernel "
+	done
 }
+
+lone_was_traced() { has "$scratch/expected" ' lone '; }
+
+# RV64GC has no flush and no vectors.
+riscv_leaves_out_flushes() {
+	has "$scratch/said" '^left out: lone .*op=call.*no instruction to flush a line of code'
+	has "$scratch/said" '^left out: stride .*start=cold.*no cache flush'
+	has "$scratch/said" '^left out: fp width=128.*no vectors of that width'
+}
+
+require riscv64-linux-gnu-gcc qemu-riscv64
+check_first "the kernels build for riscv64" build riscv64-linux-gnu
+check "on RV64GC they run the instructions that they state" counts_are_exact qemu-riscv64
+check "those that need a flush or vectors are left out, with the reason" riscv_leaves_out_flushes
 
 require powerpc64le-linux-gnu-gcc qemu-ppc64le qemu-ppc
 check_first "the kernels build for ppc64le" build powerpc64le-linux-gnu
 check "on a POWER9 they run the instructions that they state" counts_are_exact qemu-ppc64le -cpu power9
+check "the lone misses are among them" lone_was_traced
 
 if [[ $HOSTTYPE != x86_64 ]] && ! command -v powerpc-linux-gnu-gcc >/dev/null; then
 	skip "32-bit PowerPC: Debian may have no compiler for it on $HOSTTYPE"
