@@ -232,30 +232,27 @@ static void two_machines_are_set_against_each_other_and_never_mixed(void **state
 	assert_string_equal(standing_in(pair_of(json, "cache-misses"), "core-type"), "supported");
 }
 
-static void a_part_never_exceeds_its_whole(void **state)
+static void an_unscaled_count_is_not_called_scaled(void **state)
 {
-	static const char *const pairs[][2] = {
-		{"branch-misses", "branches"},
-		{"branches", "instructions"},
-		{"LLC-load-misses", "L1-dcache-load-misses"},
-		{"MEM_LOAD_RETIRED.L2_MISS", "MEM_LOAD_RETIRED.L1_MISS"},
-		{"L1-dcache-load-misses", "L1-dcache-loads"}};
+	json_t *json =
+		compare_files("", "300000,,instructions,3000,30.00\n90000,,cycles,3000,30.00\n",
+	                      "1000000,,instructions,10000,100.00\n");
 
 	(void)state;
-	for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
-		g_autofree char *more = g_strdup_printf("9000,,%s\n", pairs[i][0]),
-				*less = g_strdup_printf("4000,,%s\n", pairs[i][1]);
-		g_autofree char *wrong = g_strconcat(more, less, NULL);
-		g_autofree char *right =
-			g_strdup_printf("4000,,%s\n9000,,%s\n", pairs[i][0], pairs[i][1]);
+	assert_string_equal(standing_in(pair_of(json, "instructions"), "unscaled"), "supported");
+	assert_null(strstr(sentences(json, "warnings"), "scaled up"));
+	assert_null(strstr(sentences(json, "notes"), "estimates"));
+}
 
-		assert_contains(sentences(compare_files("--arch skylake", wrong, NULL), "warnings"),
-		                "exceeds");
-		assert_string_equal(
-			sentences(compare_files("--arch skylake", right, NULL), "warnings"), "[]");
-		assert_string_equal(
-			sentences(compare_files("--arch skylake", more, less), "warnings"), "[]");
-	}
+static void a_gap_is_blamed_on_what_linux_counts_for_the_name(void **state)
+{
+	json_t *json =
+		compare_files("--arch zen3", "9000000,,L1-dcache-loads\n5000,,dTLB-loads\n", NULL);
+
+	(void)state;
+	assert_string_equal(standing_in(pair_of(json, "L1-dcache-loads"), "native-event"),
+	                    "supported");
+	assert_string_equal(standing_in(pair_of(json, "L1-dcache-loads"), "miscount"), "absent");
 }
 
 static void counts_of_unlike_scope_have_no_ratio(void **state)
@@ -458,7 +455,8 @@ int main(void)
 		cmocka_unit_test(the_models_own_causes_follow_the_evidence),
 		cmocka_unit_test(two_events_of_one_run_are_set_against_each_other),
 		cmocka_unit_test(two_machines_are_set_against_each_other_and_never_mixed),
-		cmocka_unit_test(a_part_never_exceeds_its_whole),
+		cmocka_unit_test(an_unscaled_count_is_not_called_scaled),
+		cmocka_unit_test(a_gap_is_blamed_on_what_linux_counts_for_the_name),
 		cmocka_unit_test(counts_of_unlike_scope_have_no_ratio),
 		cmocka_unit_test(what_is_filled_in_or_not_used_is_said),
 		cmocka_unit_test(other_tools_count_in_user_mode),

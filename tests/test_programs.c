@@ -55,6 +55,18 @@ static void untouched_memory_is_named_and_written_memory_is_not(void **state)
 	assert_null(strstr(shell(COMPARE "-- " SUBJECT "written 16384 64 2")->out, "resident"));
 }
 
+static void few_faults_are_put_down_to_huge_pages(void **state)
+{
+	(void)state;
+	assert_null(strstr(shell(COMPARE "--source perf -- " SUBJECT "work")->out, "huge"));
+
+	const struct outcome *outcome = shell(COMPARE "--source perf -- " SUBJECT "huge");
+
+	if (strstr(outcome->out, "exited with status 1"))
+		skip();
+	assert_contains(outcome->out, "was in huge pages");
+}
+
 static void every_run_gets_the_arguments_and_the_input(void **state)
 {
 
@@ -286,6 +298,7 @@ int main(void)
 		cmocka_unit_test(each_process_and_thread_is_counted_once),
 		cmocka_unit_test(a_fork_that_cannot_be_followed_is_refused),
 		cmocka_unit_test(untouched_memory_is_named_and_written_memory_is_not),
+		cmocka_unit_test(few_faults_are_put_down_to_huge_pages),
 		cmocka_unit_test(every_run_gets_the_arguments_and_the_input),
 		cmocka_unit_test(a_program_that_fails_is_not_compared),
 		cmocka_unit_test(a_failure_under_valgrind_keeps_what_was_measured),

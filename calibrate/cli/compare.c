@@ -136,7 +136,7 @@ static bool is_of_this_machine(const struct selection *selection)
 }
 
 static bool compare(const struct options *options, struct selection *selection,
-                    const struct result *result, GError **error)
+                    const struct result *result, bool *impossible, GError **error)
 {
 	const bool live = *options->operands == NULL;
 	const bool foreign = live && options->arch && !is_of_this_machine(selection);
@@ -155,7 +155,9 @@ static bool compare(const struct options *options, struct selection *selection,
 		const struct showing showing = {options->json,
 		                                options->no_plots ? NULL : options->out};
 
-		done = counts_compare(counts, &meanings, &showing, done ? error : NULL) && done;
+		done = counts_compare(counts, &meanings, &showing, impossible,
+		                      done ? error : NULL) &&
+		       done;
 	}
 	meanings_clear(&meanings);
 	counts_free(counts);
@@ -165,6 +167,7 @@ static bool compare(const struct options *options, struct selection *selection,
 enum status command_compare(const struct options *options, GError **error)
 {
 	g_autoptr(result_t) result = NULL;
+	bool impossible = false;
 
 	if (!check_usage(options, error))
 		return STATUS_ERROR;
@@ -177,5 +180,7 @@ enum status command_compare(const struct options *options, GError **error)
 
 	g_autoptr(selection_t) selection = selection_new_empty(options_selection(options), error);
 
-	return selection && compare(options, selection, result, error) ? STATUS_OK : STATUS_ERROR;
+	if (!selection || !compare(options, selection, result, &impossible, error))
+		return STATUS_ERROR;
+	return impossible && options->exit_code ? STATUS_DEVIATES : STATUS_OK;
 }

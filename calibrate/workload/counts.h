@@ -39,6 +39,7 @@ struct run {
 	struct functions
 		*functions; /* of a live simulation, if they add up to its counts; or NULL */
 	bool system_wide;
+	bool pieced;    /* its events were counted in several runs of the program */
 	bool user_mode; /* its tool counts there unless asked, as likwid and PAPI do */
 	char *part; /* "region solve" or the like, if it is not of the whole program; else NULL */
 	double processors; /* how many were busy on average; NAN if not known */
@@ -49,6 +50,7 @@ struct run {
 	int processes;              /* of a live simulation that forked or exec'ed; else 0 */
 	double user_seconds, system_seconds; /* NAN if not known */
 	double resident_bytes;               /* the peak of the largest process; NAN if not known */
+	double huge_bytes; /* of a live run: the most that a process had in huge pages at its end */
 	struct geometry
 		geometry; /* what was simulated, with the last level as l3; 0 if not known */
 };

@@ -3,17 +3,32 @@
 
 #include "calibrate/measure/selection.h"
 #include "calibrate/result/result.h"
+#include "events/names/catalog.h"
 
 struct meaning {
 	const char *name; /* without a core type */
 	bool known;       /* it has a claim or a fit */
 	bool software;    /* the kernel counts it */
+	bool cycles;      /* of the core, as it runs */
 	bool fitted;      /* the weights are what a result found, not what a document says */
 	struct claim claim;
 	const struct arch *arch; /* the processor that it is known to be of, or NULL */
 	bool may_be_l2;    /* it is cache-misses, and the processor may be one where that is L2's */
 	unsigned columns;  /* 0 if Cachegrind has nothing like it */
 	bool user, kernel; /* the modes that it counts in */
+	bool narrowed;     /* further, as to guests or to a box outside the core */
+
+	/* What `explain` knows of it. */
+	const char *bare;    /* the name without a processor or modes */
+	const char *generic; /* perf's main spelling, if it is one of its generic names; or NULL */
+	struct catalog *catalog;   /* of the processor that counted it; NULL if that is not known */
+	const struct event *event; /* or NULL */
+	const struct claim *documented; /* its own claim, whatever a fit says; or NULL */
+	const struct claim *counted; /* that of what Linux counts for it there; NULL if not known */
+	char *native;                /* sentences on that, if it belies the name; else NULL */
+	const char *text;            /* what it counts, in a sentence; or NULL */
+	GPtrArray *errata;           /* as native_errata() gives them */
+	GPtrArray *found;            /* owns the event */
 };
 
 struct meanings {
@@ -21,8 +36,8 @@ struct meanings {
 	const struct result *result; /* judged; or NULL */
 	/* The counts were taken on the selection's arch, so raw codes and geometry are its. */
 	bool arch_known;
-	bool live; /* the events are the selection's own */
-	GHashTable *by_name;
+	bool live;                            /* the events are the selection's own */
+	GHashTable *by_name, *by_spelling[2]; /* the first owns them; the others are by user_mode */
 };
 
 void meanings_clear(struct meanings *);
@@ -31,6 +46,11 @@ void meanings_clear(struct meanings *);
  * mode counts in both, unless the tool's default is user mode.
  */
 const struct meaning *meaning_of(struct meanings *, const char *event, bool user_mode);
+/*
+ * The claim of what that processor counts for it; NULL if that is not known. Where it is not what
+ * a generic name promises, a sentence that says so is added to the text.
+ */
+const struct claim *meaning_on(const struct meaning *, struct catalog *, GString *text);
 /* The kernel's PMU of a core type that the name is qualified with, or NULL. */
 const char *meaning_core_type(const char *event);
 
@@ -41,3 +61,5 @@ static inline bool meaning_requires(const struct meaning *meaning, enum quantity
 
 /* 1 or -1 if the quantity is one that the event is for; 0 for the rest, and for mere extras. */
 int meaning_sign(const struct meaning *, enum quantity);
+/* The first quantity that it is for, or QUANTITY_NONE. */
+enum quantity meaning_subject(const struct meaning *);

@@ -319,15 +319,22 @@ bool counter_register(uint32_t number, uint64_t *value)
 	return true;
 }
 
-/* A user's program is a million rounds of a loop, spread evenly over the core types. */
+/* A user's program is a million rounds of a loop, a few of which miss, spread evenly over the core
+ * types. */
 static size_t read_inherited(struct counter *counter, uint64_t *words)
 {
 	const struct pmu *pmus = machine.model->pmus;
 	const double share = !pmus[1].name                   ? 1
 	                     : machine.faults & ON_LAST_CORE ? counter->pmu == &pmus[1]
 	                                                     : 0.5;
-	const struct work whole = work_of_loop(1e6), part = work_of_loop(1e6 * share);
+	const struct work whole = work_of_loop(1e6);
+	struct work part = work_of_loop(1e6 * share);
 
+	for (enum quantity q = 0; q < QUANTITY_BUILT_IN; q++)
+		if (quantity_kind(q) == KIND_ACCESS)
+			part.amounts[q] += 1e5 * share;
+		else if (quantity_kind(q) == KIND_MISS || q == Q_MISPREDICTS)
+			part.amounts[q] += 1e3 * share / (1 + quantity_level(q));
 	add_work(counter, &part);
 	words[0] = counter->count.whole;
 	words[1] = (uint64_t)whole.ns;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -130,6 +131,21 @@ static int use_new_instruction(void)
 #endif
 }
 
+/* Succeeds only if it did get a huge page, which one fault then filled. */
+static int touch_huge_page(void)
+{
+	const size_t size = 2 << 20;
+	char *memory = aligned_alloc(size, 2 * size);
+	struct rusage before, after;
+
+	madvise(memory, 2 * size, MADV_HUGEPAGE);
+	getrusage(RUSAGE_SELF, &before);
+	for (size_t at = 0; memory && at < 2 * size; at += 4096)
+		((volatile char *)memory)[at] = 1;
+	getrusage(RUSAGE_SELF, &after);
+	return !memory || after.ru_minflt - before.ru_minflt > 4; // NOLINT: it stays until the end
+}
+
 int main(int argc, char **argv)
 {
 	size_t numbers[3] = {0};
@@ -148,6 +164,8 @@ int main(int argc, char **argv)
 		touch_lines();
 	else if (strcmp(argv[1], "columns") == 0)
 		by_column();
+	else if (strcmp(argv[1], "huge") == 0)
+		return touch_huge_page();
 	else if (strcmp(argv[1], "map") == 0)
 		return change_mapped(argv[2]);
 	else if (strcmp(argv[1], "socket") == 0)

@@ -145,7 +145,14 @@ static void add_row(struct comparison *comparison, struct row row)
 	row.simulated = run_columns(comparison->simulated, row.columns);
 	row.unlike = comparison->measured && comparison->simulated &&
 	             (comparison->measured->system_wide || comparison->simulated->part);
-	row.causes = causes_new();
+	row.causes = row.total_count && !row.unlike && !isnan(row.simulated)
+	                     ? causes_of((struct gap){.meanings = comparison->meanings,
+	                                              .total = row.totals[0],
+	                                              .value = row.measured,
+	                                              .simulated = comparison->simulated,
+	                                              .columns = row.columns,
+	                                              .other_value = row.simulated})
+	                     : g_array_new(false, false, sizeof(struct cause));
 	g_array_append_val(comparison->rows, row);
 }
 
@@ -173,7 +180,7 @@ static void add_rows(struct comparison *comparison)
 }
 
 bool counts_compare(struct counts *counts, struct meanings *meanings, const struct showing *showing,
-                    GError **error)
+                    bool *impossible, GError **error)
 {
 	struct comparison comparison = {
 		.counts = counts,
@@ -183,12 +190,13 @@ bool counts_compare(struct counts *counts, struct meanings *meanings, const stru
 		.warnings = texts_new(),
 	};
 
+	comparison.impossible = audit_counts(counts, meanings, comparison.warnings);
+	*impossible = comparison.impossible->len > 0;
 	choose_simulated(&comparison);
 	total_measured(&comparison);
 	add_rows(&comparison);
 	comparison.pairs = pairs_new(comparison.recordings, counts);
-	comparison_check(&comparison);
-	comparison_explain(&comparison);
+	comparison_caveats(&comparison);
 
 	const bool shown = comparison_show(&comparison, showing, error);
 
@@ -198,6 +206,7 @@ bool counts_compare(struct counts *counts, struct meanings *meanings, const stru
 	g_ptr_array_unref(comparison.pairs);
 	g_ptr_array_unref(comparison.recordings);
 	g_ptr_array_unref(comparison.totals);
+	g_ptr_array_unref(comparison.impossible);
 	g_ptr_array_unref(comparison.warnings);
 	return shown;
 }

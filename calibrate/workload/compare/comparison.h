@@ -1,7 +1,8 @@
 /* Measured counts beside simulated ones, like with like. */
 #pragma once
 
-#include "calibrate/workload/compare/pairs.h"
+#include "calibrate/workload/audit/audit.h"
+#include "calibrate/workload/compare/pairing.h"
 #include "calibrate/workload/show.h"
 
 enum { ROW_EVENTS_MAX = 3 };
@@ -23,18 +24,19 @@ struct comparison {
 	GPtrArray *totals;                      /* of that command, whatever the file */
 	GArray *rows;
 	GPtrArray *recordings, *pairs;
-	GPtrArray *warnings; /* sentences on counts that are not to be trusted */
+	GPtrArray *impossible; /* struct impossibility */
+	GPtrArray *warnings;   /* sentences on counts that are not to be trusted */
 };
 
 /* Pairs the counts, checks them, explains the gaps and shows it all. It adds to their notes. */
-bool counts_compare(struct counts *, struct meanings *, const struct showing *, GError **);
+bool counts_compare(struct counts *, struct meanings *, const struct showing *, bool *impossible,
+                    GError **);
 
 /* NAN unless both sides are there, and the simulated one is not 0. */
 double row_ratio(const struct row *);
 /* "A+B", or NULL if nothing was measured. Free with g_free(). */
 char *row_events(const struct row *);
 
-/* The steps of counts_compare(), in checks.c, model.c and comparison_show.c. */
-void comparison_check(struct comparison *);
-void comparison_explain(struct comparison *);
+/* The steps of counts_compare(), in caveats.c and comparison_show.c. */
+void comparison_caveats(struct comparison *);
 bool comparison_show(const struct comparison *, const struct showing *, GError **);

@@ -1,5 +1,6 @@
 /* A comparison as text, as JSON and as a plot. */
 #include "calibrate/workload/compare/comparison.h"
+#include "calibrate/workload/compare/facts_show.h"
 #include "calibrate/workload/compare/shares_show.h"
 #include "calibrate/workload/show.h"
 #include "events/base/table.h"
@@ -107,12 +108,17 @@ static json_t *to_json(const struct comparison *comparison, const struct kept *k
 		json_array_append_new(rows, row_to_json(row));
 	for_each_pointer (const struct pair, pair, comparison->pairs)
 		json_array_append_new(pairs, pair_to_json(pair));
-	return json_pack("{so so so so so so so so so so?}", "counts", counts, "shares",
-	                 shares_to_json(comparison->counts), "rows", rows, "pairs", pairs, "runs",
-	                 runs, "warnings", texts_to_json(comparison->warnings), "notes",
-	                 texts_to_json(comparison->counts->notes), "functions",
-	                 functions_to_json(comparison->simulated), "plots",
-	                 texts_to_json(kept->plots), "profile", text_to_json(kept->profile));
+
+	json_t *json =
+		json_pack("{so so so so so so so so so so?}", "counts", counts, "shares",
+	                  shares_to_json(comparison->counts), "rows", rows, "pairs", pairs, "runs",
+	                  runs, "warnings", texts_to_json(comparison->warnings), "notes",
+	                  texts_to_json(comparison->counts->notes), "functions",
+	                  functions_to_json(comparison->simulated), "plots",
+	                  texts_to_json(kept->plots), "profile", text_to_json(kept->profile));
+
+	facts_add_json(comparison, json);
+	return json;
 }
 
 static struct number_text count_text(double value)
@@ -290,6 +296,7 @@ static void print_text(const struct comparison *comparison, const struct kept *k
 	struct table *table = table_of(0, {0}, count, count, {.least = 8, .right = true}, {0});
 	int shown = 0;
 
+	facts_print_findings(comparison);
 	for (guint i = 0; i < MIN(runs->len, RUNS_SHOWN); i++)
 		print_run(runs->pdata[i]);
 	if (runs->len > RUNS_SHOWN)
@@ -309,6 +316,7 @@ static void print_text(const struct comparison *comparison, const struct kept *k
 		print_gap(row);
 	print_pairs(comparison);
 	print_functions(comparison->simulated);
+	facts_print_meanings(comparison);
 	show_sentences("Warning", comparison->warnings);
 	show_sentences("Note", comparison->counts->notes);
 	kept_print(kept);

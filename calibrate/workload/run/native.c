@@ -204,6 +204,7 @@ static bool run_program(struct native *native, GError **error)
 	native->run->resident_bytes = native->program->first.resident ?: usage.resident_bytes;
 	if (work->processes == 1 && !work->threaded)
 		native->run->processors = 1;
+	native->run->huge_bytes = native->program->first.huge;
 	native->faults = usage.faults;
 	return is_countable(native->program, error);
 }
@@ -389,6 +390,7 @@ bool native_count(struct program *program, const struct selection *selection, in
 		if (!program_ready(program, error) || !count_some(&native, &room, error))
 			return false;
 	while (native.left);
+	native.run->pieced = program->runs > 1 + native.undisturbed;
 	if (run_find(native.run, "page-faults")->missing)
 		run_add(native.run, "rusage::faults", native.faults);
 	return true;

@@ -217,10 +217,10 @@ void trace_note_program(struct trace *trace, const char *path)
 	                 (file.st_mode & S_ISGID && file.st_gid != getegid());
 }
 
-/* A number of /proc/PID/status. */
-static double status_number(pid_t pid, const char *key)
+/* A number of /proc/PID/FILE. */
+static double proc_number(pid_t pid, const char *file, const char *key)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/status", pid), *status = NULL;
+	g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, file), *status = NULL;
 	const char *line =
 		g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, key) : NULL;
 
@@ -253,11 +253,15 @@ static void note_exit(struct trace *trace, pid_t pid)
 {
 	const struct ending ending = {pid, (int)event_message(pid) & ~WCOREFLAG};
 
-	trace->span = MAX(trace->span, 1024 * status_number(pid, "VmPeak:"));
-	trace->resident = MAX(trace->resident, 1024 * status_number(pid, "VmHWM:"));
+	trace->span = MAX(trace->span, 1024 * proc_number(pid, "status", "VmPeak:"));
+	trace->resident = MAX(trace->resident, 1024 * proc_number(pid, "status", "VmHWM:"));
+	/* Only the first run's is used, and Linux walks all the page tables for it. */
+	if (trace->watch.reads && proc_number(pid, "status", "RssAnon:") >= 2048)
+		trace->huge =
+			MAX(trace->huge, 1024 * proc_number(pid, "smaps_rollup", "AnonHugePages:"));
 	g_hash_table_remove(trace->running, GINT_TO_POINTER(pid));
 	if (ending.status && ending.status != SIGPIPE && !trace_stopped(trace) &&
-	    status_number(pid, "Tgid:") == pid)
+	    proc_number(pid, "status", "Tgid:") == pid)
 		g_array_append_val(trace->failures, ending);
 }
 
@@ -280,7 +284,7 @@ void trace_resume(struct trace *trace, pid_t pid, int status)
 	if (!trace->execs) {
 		note_exec(trace, pid);
 		ptrace(PTRACE_SETOPTIONS, pid, NULL, options);
-		trace->saw = status_number(pid, "Seccomp:") == SECCOMP_MODE_FILTER &&
+		trace->saw = proc_number(pid, "status", "Seccomp:") == SECCOMP_MODE_FILTER &&
 		             ptrace(PTRACE_GET_SYSCALL_INFO, pid, NULL, NULL) > 0;
 	}
 	if (ours)

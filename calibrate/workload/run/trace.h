@@ -24,6 +24,7 @@ struct trace {
 	double span;               /* the most address space that a process had, in bytes */
 	double resident; /* the same for memory; getrusage() would count ours, from before the exec
 	                  */
+	double huge;     /* the same for transparent huge pages, as a process ended */
 	char *set_id;    /* a setuid program or the like that it ran, or NULL */
 	bool raised;     /* that changed its privileges */
 	bool changed_user; /* as by dropping root */

@@ -1,7 +1,7 @@
 /* Two measured counts that a reader would expect to agree, and why they do not. */
 #pragma once
 
-#include "calibrate/workload/compare/cause.h"
+#include "calibrate/workload/compare/causes.h"
 
 struct pair {
 	const struct total *a, *b; /* a is the higher */

@@ -1,0 +1,230 @@
+#include "calibrate/workload/audit/conflicts.h"
+
+#include "events/base/terminal.h"
+#include "events/names/vocabulary.h"
+
+/*
+ * Counters start and stop a moment apart, interrupts add a few, and top-down counts have eight
+ * bits. Counts from different runs of one program differ by more.
+ */
+static const double SHARE_OFF = 0.02, COUNTS_OFF = 50, CYCLES_OFF = 2000, RUNS_APART = 1.2;
+
+/* How much longer one of these counts was enabled than another, if they are from several runs. */
+static double runs_apart(const struct run *run, const GPtrArray *counts)
+{
+	struct range enabled = {INFINITY, 0};
+
+	for_each_pointer (const struct count, count, counts)
+		if (count->enabled)
+			enabled = range_hull(enabled, range_exact(count->enabled));
+	if (enabled.hi > 1.01 * enabled.lo)
+		return RUNS_APART * enabled.hi / enabled.lo;
+	return run->pieced ? RUNS_APART : 1;
+}
+
+/* A multiplexed count is right only for its share of the time, and may be scaled or not. */
+static GArray *testimonies_of(const struct audit *audit, const GPtrArray *counts)
+{
+	GArray *testimonies = g_array_new(false, false, sizeof(struct testimony));
+	const double apart = runs_apart(audit->run, counts);
+	const struct testimony time = audit_time(audit);
+
+	for_each_pointer (const struct count, count, counts) {
+		const struct meaning *meaning = audit_meaning(audit, count);
+		const double share = fmin(count->running, 100) / 100;
+		const bool of_time =
+			meaning->cycles || (meaning->documented && meaning->documented->duration);
+		const double off = SHARE_OFF * count->value + (of_time ? CYCLES_OFF : COUNTS_OFF);
+		const struct testimony testimony = {
+			.name = count->event,
+			.bare = meaning->cycles ? "cycles" : meaning->bare,
+			.claim = meaning->counted,
+			.user = meaning->user,
+			.kernel = meaning->kernel,
+			.value = {(count->value - off) * share / apart,
+		                  share < 0.98 && !count->value ? INFINITY
+		                                                : (count->value + off) / share},
+			.data = count};
+
+		if (!meaning->narrowed && !count->gaps && share > 0 && count_at < EVENTS_AUDITED)
+			g_array_append_val(testimonies, testimony);
+	}
+	if (!isnan(time.value.hi))
+		g_array_append_val(testimonies, time);
+	return testimonies;
+}
+
+/* "a (1) and b (2)". The names are added. */
+static char *with_values(const struct audit *audit, const GPtrArray *testimonies, GPtrArray *names)
+{
+	g_autoptr(GPtrArray) texts = texts_new();
+
+	for_each_pointer (const struct testimony, testimony, testimonies) {
+		const struct count *count = testimony->data;
+
+		if (!count) {
+			texts_add(texts, "the processor time (%.3g s)",
+			          audit->run->user_seconds + audit->run->system_seconds);
+			continue;
+		}
+		g_ptr_array_add(names, (char *)count->event);
+		texts_add(texts, "%s (%s%s%s)", count->event, number_format(count->value).text,
+		          count->unit ? " " : "", count->unit ?: "");
+	}
+	return texts_join(texts, " and ");
+}
+
+static const char *likely_cause(const struct audit *audit, const GPtrArray *names)
+{
+	const char *cause = "One of them does not count what its name says";
+
+	for_each_pointer (const char, name, names) {
+		const struct count *count = run_find(audit->run, name);
+
+		if (audit_meaning(audit, count)->errata->len)
+			return "An erratum of one of them may be the cause";
+		if (count->running < 98)
+			cause = "The events took turns on the counters, so record them alone; if "
+				"it "
+				"stays, one of them miscounts";
+		else if (audit_meaning(audit, count)->cycles && count->value < 1e7)
+			cause = "In so short a run the counters' start and stop may be the cause, "
+				"or "
+				"else one of them miscounts";
+	}
+	return cause;
+}
+
+static void report_conflict(struct audit *audit, const struct conflict *conflict,
+                            const char *unless)
+{
+	GPtrArray *names = g_ptr_array_new();
+	g_autofree char *high = with_values(audit, conflict->high, names);
+	g_autofree char *laws = texts_join(conflict->laws, ", and ");
+	g_autofree char *low = with_values(audit, conflict->low, names);
+	g_autofree char *command = command_for(names);
+
+	audit_report(
+		audit, true, names,
+		"%s %s what %s allow%s: %s. %s.%s%s `%s` on that machine settles it.", high,
+		conflict->high->len > 1 ? "together exceed" : "exceeds", low,
+		conflict->low->len > 1 ? "" : "s",
+		*laws ? laws
+		      : "by their documentation, the one side has nothing that the other lacks",
+		likely_cause(audit, names), unless ? " " : "", unless ?: "", command);
+}
+
+/* perf prints the ratio of such a pair, so both are of the same requests to the same cache. */
+static bool are_of_one_cache(const struct meaning *a, const struct meaning *b)
+{
+	return a->generic && b->generic &&
+	       strncmp(a->generic, b->generic, strcspn(a->generic, "-") + 1) == 0;
+}
+
+/* What the two names stand for there, if that makes the one no part of the other; or NULL. */
+static char *excuse_on(struct catalog *catalog, const struct meaning *part,
+                       const struct meaning *whole, bool *known)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	const struct claim *of_part = meaning_on(part, catalog, text),
+			   *of_whole = meaning_on(whole, catalog, text);
+
+	*known = of_part && of_whole;
+	return text->len && !(*known && laws_is_part(of_part, of_whole)) ? g_strdup(text->str)
+	                                                                 : NULL;
+}
+
+/* The newest processor's. It is common if it holds on a quarter of those that have both names. */
+static char *excuse_anywhere(const struct audit *audit, const struct meaning *part,
+                             const struct meaning *whole, bool *common)
+{
+	struct vocabulary *vocabulary = audit->meanings->selection->vocabulary;
+	char *newest = NULL;
+	int excused = 0, all = 0;
+
+	for_each_pointer (const struct arch, arch, archs_built_in()) {
+		bool known;
+		g_autofree char *excuse =
+			excuse_on(vocabulary_of_arch(vocabulary, arch), part, whole, &known);
+
+		all += known;
+		excused += known && excuse;
+		if (known && excuse)
+			text_replace(&newest, "%s", excuse);
+	}
+	*common = 4 * excused > all;
+	return newest;
+}
+
+/* By their names the one is a part of the other, though their claims leave room for more. */
+static void check_part(struct audit *audit, const struct testimony *high,
+                       const struct testimony *low)
+{
+	const struct meaning *part = audit_meaning(audit, high->data),
+			     *whole = audit_meaning(audit, low->data);
+	g_autofree char *key =
+		g_strjoin("\n", audit->run->file ?: "", "", high->name, low->name, NULL);
+
+	if (!part->documented || !whole->documented || (part->kernel && !whole->kernel) ||
+	    (part->user && !whole->user) || !laws_is_part(part->documented, whole->documented) ||
+	    audit->warnings->len >= FINDINGS_MAX ||
+	    !g_hash_table_add(audit->told, g_steal_pointer(&key)))
+		return;
+
+	struct catalog *catalog = part->catalog ?: whole->catalog;
+	bool right = false;
+	g_autofree char *excuse = catalog ? excuse_on(catalog, part, whole, &right)
+	                          : part->generic && whole->generic
+	                                  ? excuse_anywhere(audit, part, whole, &right)
+	                                  : NULL;
+	cleared_by(conflict_clear) struct conflict conflict = {list_of_one(high), list_of_one(low),
+	                                                       texts_new()};
+
+	if (are_of_one_cache(part, whole) && !(excuse && (catalog || right))) {
+		if (excuse)
+			text_replace(&excuse,
+			             "On a few processors both can be right, which --arch "
+			             "would show. %s",
+			             excuse);
+		texts_add(conflict.laws, "only an access can miss");
+		report_conflict(audit, &conflict, excuse);
+		return;
+	}
+
+	GPtrArray *names = g_ptr_array_new();
+	g_autofree char *more = with_values(audit, conflict.high, names);
+	g_autofree char *less = with_values(audit, conflict.low, names),
+			*command = command_for(names);
+
+	if (excuse)
+		audit_report(audit, false, names, "%s exceeds %s, %s. %s%s", more, less,
+		             right ? "and both can be right" : "but the names mislead", excuse,
+		             catalog ? "" : " --arch says which processor these are from.");
+	else
+		audit_report(
+			audit, false, names,
+			"%s exceeds %s, of which it should be a part. Either it counts prefetches "
+			"or "
+			"mispredicted paths too, as its documentation allows, or one of the two "
+			"miscounts; `%s` on that machine tells which.",
+			more, less, command);
+}
+
+void check_laws(struct audit *audit, const GPtrArray *counts)
+{
+	g_autoptr(GArray) testimonies = testimonies_of(audit, counts);
+	g_autoptr(GArray) conflicts = g_array_new(false, false, sizeof(struct conflict));
+
+	g_array_set_clear_func(conflicts, conflict_clear);
+	if (testimonies->len > 1)
+		laws_find_conflicts(testimonies, WIDTH_MOST, FINDINGS_MAX, conflicts);
+	for_each_element (const struct conflict, conflict, conflicts) {
+		report_conflict(audit, conflict, NULL);
+		for_each_pointer (struct testimony, high, conflict->high)
+			high->value.lo = 0;
+	}
+	for_each_element (const struct testimony, high, testimonies)
+		for_each_element (const struct testimony, low, testimonies)
+			if (high->value.lo > low->value.hi && !low->is_time)
+				check_part(audit, high, low);
+}

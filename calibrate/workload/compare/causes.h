@@ -1,0 +1,37 @@
+/* Why a counter differs from Cachegrind's model of it, or from another counter. */
+#pragma once
+
+#include "calibrate/workload/compare/totals.h"
+
+/*
+ * A cause is supported only if something that was counted or fitted points to it. What a document
+ * merely allows is possible, and what the evidence rules out is not named.
+ */
+struct cause {
+	const char *name;
+	bool supported;
+	char *text;
+};
+
+/* Two counts that should agree. */
+struct gap {
+	const struct meanings *meanings;
+	const struct total *total; /* the counter; of two, the higher */
+	double value, other_value;
+	const struct total *other; /* the lower counter; or NULL, and then these: */
+	const struct run *simulated;
+	unsigned columns;
+};
+
+/* The struct cause of the gap, the supported first; none if the counts agree. */
+GArray *causes_of(struct gap);
+
+/* Evidence that is worth a remark without any gap. */
+bool faults_on_zero_page(const GPtrArray *totals, const struct run *measured,
+                         const struct run *simulated);
+bool misses_are_compulsory(const struct run *simulated);
+enum { SMALLEST_PAGE = 4096 };
+/* In cycles: no L2 answers faster than the one, and no memory more slowly than the other. */
+enum { STALL_LEAST = 6, STALL_MOST = 2000 };
+/* The count of the cycles that were spent waiting for these misses of L1; or NULL. */
+const struct total *stall_for(const struct total *misses);
