@@ -64,7 +64,11 @@ bool clock_time_core(struct run *run, struct core_type *core, GError **error)
 		return true;
 
 	struct timing *timing = take(run, core, MAX(wanted, REACH_CORE), error);
-	char *note = timing && decides ? timing_decide(timing, core) : NULL;
+
+	if (!timing)
+		return false;
+
+	char *note = decides ? timing_decide(timing, core) : NULL;
 
 	if (note)
 		g_ptr_array_add(run->result->notes, note);
@@ -72,7 +76,7 @@ bool clock_time_core(struct run *run, struct core_type *core, GError **error)
 		run->result->timing = timing;
 	else
 		timing_free(timing);
-	return !*error;
+	return true;
 }
 
 bool clock_add_timing(struct run *run, GError **error)

@@ -64,7 +64,7 @@ static bool write_code(struct probe *probe, const struct region *region, uint64_
 {
 	const uint64_t length = cache_line(&probe->target->geometry.l1d);
 	const uint64_t last = length - sizeof isa_return;
-	double first_run = INFINITY;
+	double first_run = INFINITY, nothing = INFINITY;
 
 	for (uint8_t *line = region->base; line < region->base + places * step; line += step) {
 		for (uint64_t at = 0; at < last; at += sizeof isa_short_nop)
@@ -74,10 +74,11 @@ static bool write_code(struct probe *probe, const struct region *region, uint64_
 	}
 	if (!region_make_executable(region, &probe->why))
 		return false;
-	for (uint64_t place = 0; place < least(places, 32); place++)
-		first_run =
-			fmin(first_run, NS_OF(call(region->base + place * step)) - NS_OF((void)0));
-	probe->emulated = first_run > TRANSLATION_NS;
+	for (uint64_t place = 0; place < least(places, 32); place++) {
+		nothing = fmin(nothing, NS_OF((void)0));
+		first_run = fmin(first_run, NS_OF(call(region->base + place * step)));
+	}
+	probe->emulated = first_run - nothing > TRANSLATION_NS;
 	return true;
 }
 
