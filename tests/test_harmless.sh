@@ -106,6 +106,16 @@ the_first_runs_files_stay() {
 	[[ $(echo of.*) == of.$(cat pid) && $(stat -c %s sparse) == $((64 << 30)) ]]
 }
 
+# A wrapper of Valgrind stands in for others, who add to a log between the runs.
+the_files_of_others_are_let_be() {
+	cd "$(mktemp -d -p "$scratch")"
+	: >log
+	printf '#!/bin/sh\necho theirs >>log; exec %q "$@"\n' "$(command -v valgrind)" >valgrind
+	chmod +x valgrind
+	PATH=$PWD:$PATH "$CALIBRATE" compare --no-plots -- sh -c ': >>log' >../out 2>../err || true
+	[[ $(cat log) == theirs ]]
+}
+
 a_later_run_is_stopped_before_it_does_harm() {
 	under_valgrind "echo new >x; $subject native-only || rm -r d b" compare
 	has err 'subject native-only under Valgrind exited with status 7.*put back in .*/x'
@@ -114,7 +124,8 @@ a_later_run_is_stopped_before_it_does_harm() {
 }
 
 for name in random_scripts each_kind_of_harm_is_named a_descriptor_for_writing_is_written_once \
-	ordinary_work_runs_again the_first_runs_files_stay a_later_run_is_stopped_before_it_does_harm; do
+	ordinary_work_runs_again the_first_runs_files_stay the_files_of_others_are_let_be \
+	a_later_run_is_stopped_before_it_does_harm; do
 	check "${name//_/ }" "$name"
 done
 finish

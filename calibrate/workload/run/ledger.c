@@ -145,8 +145,10 @@ static struct change *begin_change(struct ledger *ledger, const char *name, cons
 {
 	struct change *change = g_hash_table_lookup(ledger->by_path, name);
 
-	if (change)
+	if (change) {
+		change->let_be &= ledger->first && ledger->harm;
 		return change;
+	}
 	change = new_of(struct change, .path = g_strdup(name),
 	                .before = status_of(name, AT_SYMLINK_NOFOLLOW));
 	change->own = !change->before.st_mode;
@@ -155,7 +157,7 @@ static struct change *begin_change(struct ledger *ledger, const char *name, cons
 	                     (ledger->first && !is_own(ledger->first, name))))
 		ledger_harm(ledger, "%s %s", deed, name);
 	/* A later run is stopped before it does harm, so there is then nothing to undo. */
-	change->stopped = ledger->first && ledger->harm;
+	change->let_be = ledger->first && ledger->harm;
 	g_hash_table_insert(ledger->by_path, change->path, change);
 	g_ptr_array_add(ledger->changes, change);
 	return change;
@@ -202,6 +204,7 @@ void ledger_open(struct ledger *ledger, const char *path, int flags)
 	struct change *change = begin_change(ledger, name, "wrote to");
 
 	change->appended |= flags & O_APPEND && !(flags & (O_TRUNC | O_EXCL)) && !was_own;
+	change->let_be |= change->appended && change->before.st_mode;
 	change->own |= flags & O_TRUNC || !status.st_size;
 }
 
@@ -240,9 +243,13 @@ void ledger_link(struct ledger *ledger, const char *from, const char *to)
 void ledger_remove(struct ledger *ledger, const char *path)
 {
 	g_autofree char *name = name_of(path);
+	const mode_t removed = status_of(name, AT_SYMLINK_NOFOLLOW).st_mode;
+	struct change *change = removed ? begin_change(ledger, name, "removed") : NULL;
 
-	if (status_of(name, AT_SYMLINK_NOFOLLOW).st_mode)
-		begin_change(ledger, name, "removed")->own = true;
+	if (!change)
+		return;
+	change->own = true;
+	change->let_be |= !change->before.st_mode && ledger->first && !S_ISDIR(removed);
 }
 
 /* The names under a folder would all change, so not even the run's own may be moved. */
@@ -261,15 +268,15 @@ void ledger_rename(struct ledger *ledger, const char *from, const char *to, unsi
 }
 
 /* An empty file, such as a lock, has no contents that could have been read or added to. */
-static void judge_change(struct ledger *ledger, const struct change *change)
+static void judge_change(struct ledger *ledger, struct change *change)
 {
 	const struct stat *before = &change->before,
 			  after = status_of(change->path, AT_SYMLINK_NOFOLLOW);
 	const bool has_contents = before->st_size || after.st_size;
 
 	if (!after.st_mode && !before->st_mode)
-		return;
-	if (!after.st_mode)
+		change->let_be = true;
+	else if (!after.st_mode)
 		ledger_harm(ledger, "removed %s", change->path);
 	else if (S_ISDIR(after.st_mode))
 		ledger_harm(ledger, "made the folder %s", change->path);
@@ -290,7 +297,7 @@ void ledger_close(struct ledger *ledger)
 	GHashTableIter each;
 	void *fd, *inherited;
 
-	for_each_pointer (const struct change, change, ledger->changes)
+	for_each_pointer (struct change, change, ledger->changes)
 		judge_change(ledger, change);
 	for (g_hash_table_iter_init(&each, ledger->inherited);
 	     g_hash_table_iter_next(&each, &fd, &inherited);) {
@@ -309,7 +316,7 @@ GPtrArray *ledger_outputs(const struct ledger *ledger)
 	GPtrArray *paths = g_ptr_array_new();
 
 	for_each_pointer (const struct change, change, ledger->changes)
-		if (!change->stopped &&
+		if (!change->let_be &&
 		    S_ISREG(status_of(change->path, AT_SYMLINK_NOFOLLOW).st_mode))
 			g_ptr_array_add(paths, change->path);
 	return paths;

@@ -11,7 +11,9 @@ struct change {
 	struct stat before; /* all zeros if nothing was there */
 	bool own;           /* nothing of what it held is left, so it is the run's to use */
 	bool appended;      /* opened for that before it was its own */
-	bool stopped;       /* it was never made */
+	/* It never happened, or is over, or only opened a log. What is there may be someone else's.
+	 */
+	bool let_be;
 };
 
 struct ledger {

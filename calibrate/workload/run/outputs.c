@@ -112,7 +112,7 @@ void outputs_rewind(const struct ledger *ledger)
 	for (guint i = ledger->changes->len; i-- > 0;) {
 		const struct change *change = ledger->changes->pdata[i];
 
-		if (change->stopped)
+		if (change->let_be)
 			continue;
 		if (change->before.st_mode)
 			put_back(change->path, &change->before, -1, 0);
