@@ -110,6 +110,24 @@ static char *what_matters(const struct kernel *kernel, const struct geometry *ge
 	                       first->ways, first->line, last.size, last.ways);
 }
 
+/* A warm buffer that the last level holds with ease does the same under every last level. */
+static bool is_repeat(GHashTable *seen, const struct point *point, const struct geometry *geometry)
+{
+	const struct cache *l1i = &geometry->l1i, *l1d = &geometry->l1d;
+	const struct cache *first = point->walk.access == ACCESS_FETCH ? l1i : l1d;
+
+	if (point->walk.cold || point->walk.size > geometry_last_level(geometry)->size / 4)
+		return false;
+
+	g_autofree char *expected = g_compute_checksum_for_data(
+		G_CHECKSUM_MD5, (const guchar *)point->expected, sizeof point->expected);
+
+	return !g_hash_table_add(seen,
+	                         g_strdup_printf("%s %s %" PRIu64 "/%u/%u %s", point->kernel->name,
+	                                         point_format(point).text, first->size, first->ways,
+	                                         first->line, expected));
+}
+
 static void every_profiles_default_points_match(G_GNUC_UNUSED void **state)
 {
 #ifdef __SANITIZE_ADDRESS__
@@ -136,8 +154,11 @@ static void every_profiles_default_points_match(G_GNUC_UNUSED void **state)
 			size_t count;
 			const struct point *defaults = points_default(*kernel, &target, &count);
 
-			if (g_hash_table_add(seen, what_matters(*kernel, &target.geometry)))
-				g_array_append_vals(points, defaults, count);
+			if (!g_hash_table_add(seen, what_matters(*kernel, &target.geometry)))
+				continue;
+			for (size_t i = 0; i < count; i++)
+				if (!is_repeat(seen, &defaults[i], &target.geometry))
+					g_array_append_val(points, defaults[i]);
 		}
 		if (points->len)
 			wrong += simulate(arch->name, &target, points, check_point).wrong;
