@@ -112,6 +112,8 @@ static void each_core_type_has_its_own_points(G_GNUC_UNUSED void **state)
 
 		hybrid.core_types[i] = real->core_types[0];
 		hybrid.core_types[i].name = (char *)names[i];
+		/* In a guest the clock would correct these caches. */
+		hybrid.core_types[i].target.virtual = false;
 		hybrid.core_types[i].target.geometry.l1i = (struct cache){32768 << i, 8, 64, false};
 		event->core_type = g_strdup(names[i]);
 		g_ptr_array_add(selection->events, event);
