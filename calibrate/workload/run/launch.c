@@ -205,8 +205,8 @@ static bool set_up(struct program *program, struct launch *launch, bool alone, G
 static void describe_outputs(struct launch *launch)
 {
 	const struct program *program = launch->program;
-	g_autoptr(GPtrArray) paths =
-		ledger_outputs(program->outputs ? program->first.ledger : launch->trace->ledger);
+	g_autoptr(GPtrArray) paths = program->outputs ? ledger_outputs(program->first.ledger, false)
+	                                              : ledger_outputs(launch->trace->ledger, true);
 	const guint named = MIN(paths->len, 3), others = paths->len - named;
 	g_autofree char *rest = g_strdup_printf("%u more", others);
 
@@ -227,8 +227,8 @@ static void wind_up(struct program *program, struct launch *launch)
 {
 	const struct ending *failed = trace_new_failure(launch->trace, &program->first);
 	/* Of a run that is not traced, we know only whether it wrote the first one's files. */
-	g_autoptr(GPtrArray) outputs =
-		ledger_outputs(launch->trace->saw ? launch->trace->ledger : program->first.ledger);
+	g_autoptr(GPtrArray) outputs = ledger_outputs(
+		launch->trace->saw ? launch->trace->ledger : program->first.ledger, true);
 
 	launch->failed = failed ? *failed : (struct ending){0};
 	if (trace_stopped(launch->trace))

@@ -311,12 +311,12 @@ void ledger_close(struct ledger *ledger)
 	}
 }
 
-GPtrArray *ledger_outputs(const struct ledger *ledger)
+GPtrArray *ledger_outputs(const struct ledger *ledger, bool all)
 {
 	GPtrArray *paths = g_ptr_array_new();
 
 	for_each_pointer (const struct change, change, ledger->changes)
-		if (!change->let_be &&
+		if ((all || !change->let_be) &&
 		    S_ISREG(status_of(change->path, AT_SYMLINK_NOFOLLOW).st_mode))
 			g_ptr_array_add(paths, change->path);
 	return paths;

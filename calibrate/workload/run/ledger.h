@@ -45,5 +45,6 @@ bool ledger_owns(const struct ledger *, const char *path);
 
 /* After the first run: finds the harm that shows only in what it left. */
 void ledger_close(struct ledger *);
-/* After a run: the paths of the files that it wrote and left, which stay the ledger's. */
-GPtrArray *ledger_outputs(const struct ledger *);
+/* After a run: the paths of the files that it wrote and left, which stay the ledger's. Unless all
+ * are wanted, those that are to be let be are left out. */
+GPtrArray *ledger_outputs(const struct ledger *, bool all);

@@ -46,7 +46,7 @@ static void outputs_free(struct outputs *outputs)
 
 struct outputs *outputs_keep(const struct ledger *first, GError **error)
 {
-	g_autoptr(GPtrArray) paths = ledger_outputs(first);
+	g_autoptr(GPtrArray) paths = ledger_outputs(first, false);
 	struct outputs *outputs = new_of(struct outputs, paths->len ? temporary_file() : -1,
 	                                 g_array_new(false, false, sizeof(struct copy)));
 	off_t end = 0;
