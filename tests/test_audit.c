@@ -275,7 +275,7 @@ static void missing_counts_get_advice(G_GNUC_UNUSED void **state)
 	scratch_write("missing.csv",
 	              "<not counted>,,cycles,0,0.00,,\n<not supported>,,branches,0,100.00,,\n");
 
-	const struct outcome *outcome = shell("calibrate compare missing.csv");
+	const struct outcome *outcome = shell("calibrate compare --exit-code missing.csv");
 
 	assert_status(outcome, 0);
 	assert_contains(outcome->out, "nmi_watchdog");
@@ -287,6 +287,7 @@ static void the_finding_comes_first_and_may_set_the_status(G_GNUC_UNUSED void **
 	audit("", "branches=9000 instructions=4000");
 	assert_true(g_str_has_prefix(shell("calibrate compare counts.csv")->out,
 	                             "Impossible: branches"));
+	assert_status(shell("calibrate compare --exit-code counts.csv"), 1);
 }
 
 int main(void)

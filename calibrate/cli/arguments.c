@@ -39,7 +39,7 @@ static const GOptionEntry entries[] = {
 	{"verbose", 'v', 0, FLAG, &options.verbose, "print every event with all of its evidence", NULL},
 	{"json", 0, 0, FLAG, &options.json, "print JSON, and only JSON", NULL},
 	{"csv", 0, 0, FLAG, &options.csv, "print the points for a spreadsheet", NULL},
-	{"exit-code", 0, 0, FLAG, &options.exit_code, "diff: exit 1 if an event differs", NULL},
+	{"exit-code", 0, 0, FLAG, &options.exit_code, "diff, compare: exit 1 if an event differs, or a count is impossible", NULL},
 	{"result", 0, 0, ONE, &options.result, "compare, kernel FILE: go by what this result says events count", "FILE"},
 	{"prepare", 0, 0, ONE, &options.prepare, "compare, sweep: run this in a shell before each run of the program", "COMMAND"},
 	{"level", 0, 0, ONE, &options.level, "sweep: the cache to vary; default: the last level", "LEVEL"},

@@ -48,9 +48,9 @@ const struct command commands[] = {
 	 "0 the files were compared; with --exit-code, 1 a verdict or a weight changed, or an event "
 	 "is dead, not measured or missing in only some of them"},
 	{"compare", command_compare, "-- PROGRAM [ARG]... | FILE...",
-	 "explain why perf and Cachegrind disagree",
-	 " arch events-file source cpu counters out no-plots event result prepare ", true,
-	 "0 the counts were compared, whatever they show"},
+	 "check counts, and explain why they disagree",
+	 " arch events-file source cpu counters out no-plots event result prepare exit-code ", true,
+	 "0 the counts were compared; with --exit-code, 1 a count is impossible"},
 	{"sweep", command_sweep, "-- PROGRAM [ARG]...",
 	 "show a program's misses against cache size",
 	 " arch cpu out no-plots level sizes jobs prepare ", true,

@@ -181,12 +181,20 @@ void ledger_open(struct ledger *ledger, const char *path, int flags)
 {
 	const struct stat status = status_of(path, 0);
 	const bool changes = flags & (O_ACCMODE | O_TRUNC) || (flags & O_CREAT && !status.st_mode);
-	g_autofree char *name = target_of(path);
 
 	/* These open no file's contents, or fail, or keep nothing. */
 	if (flags & (O_PATH | O_DIRECTORY) || S_ISDIR(status.st_mode) || is_nameless(&status) ||
-	    (status.st_mode && flags & O_CREAT && flags & O_EXCL) ||
-	    MATCHES("^/dev/(?:null|zero|full|u?random|tty|ptmx|pts/\\d+)$|^/proc/\\d+/(?!fd/pipe)",
+	    (status.st_mode && flags & O_CREAT && flags & O_EXCL))
+		return;
+	/* The commonest call of all needs no name, which is slow to find. */
+	if (!changes && S_ISREG(status.st_mode) && !ledger->changes->len) {
+		g_hash_table_add(ledger->read, identity(&status));
+		return;
+	}
+
+	g_autofree char *name = target_of(path);
+
+	if (MATCHES("^/dev/(?:null|zero|full|u?random|tty|ptmx|pts/\\d+)$|^/proc/\\d+/(?!fd/pipe)",
 	            name))
 		return;
 	if (S_ISFIFO(status.st_mode)) {
