@@ -81,6 +81,7 @@ static void the_smallest_set_that_conflicts_is_named(G_GNUC_UNUSED void **state)
 	         "cycles=800000 stalled-cycles-frontend=900000 branches=50000 instructions=9000",
 	         "stalled-cycles-frontend cycles; branches instructions"},
 		{"", "instructions=900000000 cycles=10000000", "instructions cycles"},
+		{SKYLAKE, "instructions=100000000 cycles=10000000", "instructions cycles"},
 		{SKYLAKE, "uops_issued.any=900000000 cycles=10000000", "uops_issued.any cycles"},
 		{"", "cycles=20000000000 task-clock=1000", "cycles task-clock"},
 		{"", "cycles=281474976712656 instructions=1000", "cycles"},

@@ -45,7 +45,9 @@ static void check_counts(struct audit *audit, bool together)
 
 #define SHARES_CAUSE                                                                               \
 	"Their events were probably counted at different times, or the formula is another "        \
-	"processor's; `calibrate metric topdown` on that machine checks the events."
+	"processor's. `perf stat -M TopdownL1` (PipelineL1 on AMD) on an idle machine, with "      \
+	"nothing "                                                                                 \
+	"else on the counters, tells which."
 
 static void check_shares(struct audit *audit, const struct breakdown *breakdown)
 {

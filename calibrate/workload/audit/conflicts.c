@@ -210,6 +210,14 @@ static void check_part(struct audit *audit, const struct testimony *high,
 			more, less, command);
 }
 
+/* Before 2019 no core did over eight a cycle, even with fused pairs counted as two. */
+static int width_of(const struct meanings *meanings)
+{
+	const struct arch *arch = vocabulary_asked(meanings->selection->vocabulary)->arch;
+
+	return meanings->arch_known && arch && arch->year && arch->year < 2019 ? 8 : WIDTH_MOST;
+}
+
 void check_laws(struct audit *audit, const GPtrArray *counts)
 {
 	g_autoptr(GArray) testimonies = testimonies_of(audit, counts);
@@ -217,7 +225,8 @@ void check_laws(struct audit *audit, const GPtrArray *counts)
 
 	g_array_set_clear_func(conflicts, conflict_clear);
 	if (testimonies->len > 1)
-		laws_find_conflicts(testimonies, WIDTH_MOST, FINDINGS_MAX, conflicts);
+		laws_find_conflicts(testimonies, width_of(audit->meanings), FINDINGS_MAX,
+		                    conflicts);
 	for_each_element (const struct conflict, conflict, conflicts) {
 		report_conflict(audit, conflict, NULL);
 		for_each_pointer (struct testimony, high, conflict->high)

@@ -237,14 +237,13 @@ static void add_testimony(GArray *sums, const struct testimony *testimony, int w
 
 static const GArray *law_sums(int width)
 {
-	static GArray *sums;
-	static int made_for;
+	static GArray *by_width[WIDTH_MOST + 1];
 
-	if (sums && made_for == width)
-		return sums;
-	g_clear_pointer(&sums, g_array_unref);
-	sums = g_array_new(false, false, sizeof(struct sum));
-	made_for = width;
+	if (by_width[width])
+		return by_width[width];
+
+	GArray *sums = by_width[width] = g_array_new(false, false, sizeof(struct sum));
+
 	for (const struct law *law = laws; law < laws + G_N_ELEMENTS(laws); law++) {
 		struct sum sum = {.bounds = {0, INFINITY}, .clause = law->clause};
 

@@ -24,26 +24,18 @@ enum trait {
 	MISPREDICTS = 1 << 15,
 };
 
-struct weighing {
-	struct gap gap;
-	unsigned traits;
-	enum quantity subject;
-	const struct rule *rule;
-	char *detail; /* from the evidence, for the text */
-};
-
 enum support { ABSENT, POSSIBLE, SUPPORTED, DECISIVE /* no other cause is named */ };
 
 struct rule {
 	const char *name;
-	unsigned traits;                             /* it needs them all */
-	enum support (*evidence)(struct weighing *); /* without any, it is possible */
-	const char *text;                            /* with EVENT, OTHER and DETAIL filled in */
-	enum kind kind;                              /* for a quantity that may be counted too */
+	unsigned traits;                        /* it needs them all */
+	enum support (*evidence)(struct gap *); /* without any, it is possible */
+	const char *text;                       /* with EVENT, OTHER and DETAIL filled in */
+	enum kind kind;                         /* for a quantity that may be counted too */
 	enum side side;
 };
 
-#define detail(in, ...) text_replace(&(in)->detail, __VA_ARGS__)
+#define detail(gap, ...) text_replace(&(gap)->detail, __VA_ARGS__)
 
 static enum support support(bool possible, bool supported)
 {
@@ -55,217 +47,213 @@ static bool near(double a, double b)
 	return a <= 1.15 * b && b <= 1.15 * a;
 }
 
-static double excess(const struct weighing *in)
+static double excess(const struct gap *gap)
 {
-	return fabs(in->gap.value - in->gap.other_value);
+	return fabs(gap->value - gap->other_value);
 }
 
-static double simulated(const struct weighing *in, unsigned columns)
+static double simulated(const struct gap *gap, unsigned columns)
 {
-	return run_columns(in->gap.simulated, columns);
+	return run_columns(gap->simulated, columns);
 }
 
 /* The same run's count of a quantity; NAN if it has none but the two that differ. */
-static double beside(const struct weighing *in, const struct total *total, enum quantity q)
+static double beside(const struct gap *gap, const struct total *total, enum quantity q)
 {
 	const struct total *found = totals_find(total->beside, q);
 
-	return found && found != in->gap.total && found != in->gap.other ? found->value : NAN;
+	return found && found != gap->total && found != gap->other ? found->value : NAN;
 }
 
-static const struct total *lower(const struct weighing *in)
+static const struct total *lower(const struct gap *gap)
 {
-	return in->traits & LESS ? in->gap.total : in->gap.other;
+	return gap->traits & LESS ? gap->total : gap->other;
 }
 
-static enum support certain(G_GNUC_UNUSED struct weighing *in)
+static enum support certain(G_GNUC_UNUSED struct gap *gap)
 {
 	return SUPPORTED;
 }
 
-static enum support is_dead(struct weighing *in)
+static enum support is_dead(struct gap *gap)
 {
-	if (!lower(in) || lower(in)->value || excess(in) < 100)
+	if (!lower(gap) || lower(gap)->value || excess(gap) < 100)
 		return ABSENT;
-	detail(in, "%s", lower(in)->meaning->name);
+	detail(gap, "%s", lower(gap)->meaning->name);
 	return DECISIVE;
 }
 
-static enum support maps_otherwise(struct weighing *in)
+static enum support maps_otherwise(struct gap *gap)
 {
-	const struct meaning *a = in->gap.total->meaning,
-			     *b = in->gap.other ? in->gap.other->meaning : a;
+	const struct meaning *a = gap->meaning, *b = gap->other ? gap->other->meaning : a;
 
-	detail(in, "%s", a->native ?: b->native ?: "");
-	return support(*in->detail && !a->fitted && !(in->gap.other && a == b), true);
+	detail(gap, "%s", a->native ?: b->native ?: "");
+	return support(*gap->detail && !a->fitted && !(gap->other && a == b), true);
 }
 
-static enum support counts_linux(struct weighing *in)
+static enum support counts_linux(struct gap *gap)
 {
-	const struct run *run = in->gap.total->run;
-	const double system = run->system_seconds, all = system + run->user_seconds;
+	const double system = gap->run->system_seconds, all = system + gap->run->user_seconds;
 	/* Linux divides the time by sampling at its ticks, which a short run has too few of. */
 	const bool much = system >= 0.1 * all && system >= 0.02;
 
 	if (much)
-		detail(in, "kernel mode too, where %.0f%% of the time went", 100 * system / all);
+		detail(gap, "kernel mode too, where %.0f%% of the time went", 100 * system / all);
 	else
-		detail(in, "kernel mode too");
-	return support(in->gap.total->meaning->kernel &&
-	                       !(in->gap.other && in->gap.other->meaning->kernel) &&
+		detail(gap, "kernel mode too");
+	return support(gap->meaning->kernel && !(gap->other && gap->other->meaning->kernel) &&
 	                       !(all >= 0.5 && system < 0.002 * all),
 	               much);
 }
 
-static enum support linux_evicts(struct weighing *in)
+static enum support linux_evicts(struct gap *gap)
 {
-	const struct run *run = in->gap.total->run;
-
-	return support(!in->gap.total->meaning->kernel && run->system_seconds >= 0.02 &&
-	                       9 * run->system_seconds >= run->user_seconds,
+	return support(!gap->meaning->kernel && gap->run->system_seconds >= 0.02 &&
+	                       9 * gap->run->system_seconds >= gap->run->user_seconds,
 	               false);
 }
 
-static bool is_short_by_its_share(const struct weighing *in)
+static bool is_short_by_its_share(const struct gap *gap)
 {
-	const struct total *total = lower(in);
+	const struct total *total = lower(gap);
 
 	return total && total->running < 90 &&
-	       near(total->value * 100 / total->running, fmax(in->gap.value, in->gap.other_value));
+	       near(total->value * 100 / total->running, fmax(gap->value, gap->other_value));
 }
 
 /* Names the lower of the counts that were off their counters for a time. */
-static const struct total *multiplexed(struct weighing *in)
+static const struct total *multiplexed(struct gap *gap)
 {
 	const struct total *total =
-		in->gap.other && in->gap.other->running < 98 ? in->gap.other : in->gap.total;
+		gap->other && gap->other->running < 98 ? gap->other : gap->total;
 
-	detail(in, "%s was counted for %.3g%% of the time", total->meaning->name, total->running);
+	detail(gap, "%s was counted for %.3g%% of the time", total->meaning->name, total->running);
 	return total->running < 98 ? total : NULL;
 }
 
-static enum support left_unscaled(struct weighing *in)
+static enum support left_unscaled(struct gap *gap)
 {
-	return support(multiplexed(in) && is_short_by_its_share(in), true);
+	return support(multiplexed(gap) && is_short_by_its_share(gap), true);
 }
 
-static enum support was_scaled(struct weighing *in)
+static enum support was_scaled(struct gap *gap)
 {
-	return support(multiplexed(in) && !is_short_by_its_share(in), false);
+	return support(multiplexed(gap) && !is_short_by_its_share(gap), false);
 }
 
-static enum support took_turns(struct weighing *in)
+static enum support took_turns(struct gap *gap)
 {
-	const struct total *total = lower(in);
+	const struct total *total = lower(gap);
 
 	return total && total->running >= 98 && total->run->user_mode
 	               ? support(true, strstr(total->run->part ?: "", "turns"))
 	               : ABSENT;
 }
 
-static enum support changed_core_type(struct weighing *in)
+static enum support changed_core_type(struct gap *gap)
 {
-	const struct total *total = multiplexed(in);
+	const struct total *total = multiplexed(gap);
 
-	return support(total && total->core_type, is_short_by_its_share(in));
+	return support(total && total->core_type, is_short_by_its_share(gap));
 }
 
-static enum support other_core_type(struct weighing *in)
+static enum support other_core_type(struct gap *gap)
 {
-	const char *type = in->gap.total->core_type;
+	const char *type = gap->total->core_type;
 
-	detail(in, "%s", type ?: "");
-	if (in->gap.other)
-		return support(type && !g_str_equal(type, in->gap.other->core_type ?: type), true);
-	return support(type && in->traits & CACHE && in->gap.total->running >= 98,
-	               g_str_equal(in->detail, "cpu_atom"));
+	detail(gap, "%s", type ?: "");
+	if (gap->other)
+		return support(type && !g_str_equal(type, gap->other->core_type ?: type), true);
+	return support(type && gap->traits & CACHE && gap->total->running >= 98,
+	               g_str_equal(gap->detail, "cpu_atom"));
 }
 
-static enum support covers_a_part(struct weighing *in)
+static enum support covers_a_part(struct gap *gap)
 {
-	detail(in, "%s", in->gap.total->run->part ?: "");
-	return support(*in->detail, true);
+	detail(gap, "%s", gap->run->part ?: "");
+	return support(*gap->detail, true);
 }
 
-static enum support covers_the_machine(struct weighing *in)
+static enum support covers_the_machine(struct gap *gap)
 {
-	return support(in->gap.total->run->system_wide && !in->gap.other->run->system_wide, true);
+	return support(gap->run->system_wide && !gap->other->run->system_wide, true);
 }
 
-static enum support did_more_work(struct weighing *in)
+static enum support did_more_work(struct gap *gap)
 {
-	const double more = beside(in, in->gap.total, Q_INSTRUCTIONS) /
-	                    beside(in, in->gap.other, Q_INSTRUCTIONS);
+	const double more =
+		beside(gap, gap->total, Q_INSTRUCTIONS) / beside(gap, gap->other, Q_INSTRUCTIONS);
 
 	if (isfinite(more))
-		detail(in, "That run had %.3g times the instructions", more);
+		detail(gap, "That run had %.3g times the instructions", more);
 	else
-		detail(in, "The runs may have had other input, libraries or compilers%s",
-		       in->traits & INSTRUCTIONS ? "" : "; record instructions too");
+		detail(gap, "The runs may have had other input, libraries or compilers%s",
+		       gap->traits & INSTRUCTIONS ? "" : "; record instructions too");
 	return support(!(more <= 1.1), isfinite(more));
 }
 
 /* Whether the other side counts it. Cachegrind has the misses of its columns, and no extras. */
-static struct range other_weight(const struct weighing *in, enum quantity q)
+static struct range other_weight(const struct gap *gap, enum quantity q)
 {
 	const bool is_miss = quantity_kind(q) == KIND_MISS || quantity_kind(q) == KIND_STREAM;
 
-	return in->gap.other
-	               ? in->gap.other->meaning->claim.weights[q]
-	               : range_exact(is_miss || quantity_level(q) != quantity_level(in->subject)
-	                                     ? INFINITY
-	                                     : 0);
+	return gap->other ? gap->other->meaning->claim.weights[q]
+	                  : range_exact(is_miss || quantity_level(q) != quantity_level(gap->subject)
+	                                        ? INFINITY
+	                                        : 0);
 }
 
-/* The first quantity of the rule's kind that the event must count, or may, and the other does not.
- */
-static enum support counts_extra(struct weighing *in)
+/* A quantity of the rule's kind that the event must count, or may, and the other does not. */
+static enum support counts_extra(struct gap *gap)
 {
-	const struct meaning *meaning = in->gap.total->meaning;
-	const bool walks = g_str_equal(in->rule->name, "page-walks");
+	const bool walks = g_str_equal(gap->rule->name, "page-walks");
 	enum quantity found = QUANTITY_NONE;
 	bool surely = false;
 
 	for_each_quantity (q) {
-		const struct range own = meaning->claim.weights[q], other = other_weight(in, q);
+		const struct range own = gap->meaning->claim.weights[q],
+				   other = other_weight(gap, q);
 		const enum kind kind =
 			quantity_kind(q) == KIND_STREAM ? KIND_NEIGHBOUR : quantity_kind(q);
 
-		if (kind != in->rule->kind || !(quantity_side(q) & in->rule->side) || surely ||
+		if (kind != gap->rule->kind || !(quantity_side(q) & gap->rule->side) || surely ||
 		    (quantity_level(q) == LEVEL_WALK) != walks ||
 		    own.hi <= fmax(other.lo, 0) + 0.05)
 			continue;
 		surely = own.lo > other.hi + 0.05;
 		found = surely || found == QUANTITY_NONE ? q : found;
 	}
-	if (found == QUANTITY_NONE || meaning->claim.duration || !(in->traits & (CACHE | TLB)))
+	if (found == QUANTITY_NONE || gap->meaning->claim.duration ||
+	    !(gap->traits & (CACHE | TLB)))
 		return ABSENT;
 
-	const double witness = beside(in, in->gap.total, found);
+	const double witness = beside(gap, gap->total, found);
 
-	detail(in, "%s %s",
-	       !surely           ? "may also count"
-	       : meaning->fitted ? "was found to count"
-	                         : "is documented to count",
-	       in->rule->kind == KIND_NEIGHBOUR ? "lines that a prefetcher fetches" : "each ");
-	if (in->rule->kind != KIND_NEIGHBOUR)
-		detail(in, "%s%s", in->detail, quantity_meaning(found));
+	detail(gap, "%s %s",
+	       !surely                ? "may also count"
+	       : gap->meaning->fitted ? "was found to count"
+	                              : "is documented to count",
+	       gap->rule->kind == KIND_NEIGHBOUR ? "lines that a prefetcher fetches" : "each ");
+	if (gap->rule->kind != KIND_NEIGHBOUR)
+		detail(gap, "%s%s", gap->detail, quantity_meaning(found));
 	if (!isnan(witness))
-		detail(in, "%s, of which the run had %s", in->detail, number_format(witness).text);
-	return support(!(witness * fmax(meaning->claim.weights[found].hi, 1) < 0.05 * excess(in)),
-	               surely || near(witness, excess(in)));
+		detail(gap, "%s, of which the run had %s", gap->detail,
+		       number_format(witness).text);
+	return support(
+		!(witness * fmax(gap->meaning->claim.weights[found].hi, 1) < 0.05 * excess(gap)),
+		surely || near(witness, excess(gap)));
 }
 
-static enum support counts_several(struct weighing *in)
+static enum support counts_several(struct gap *gap)
 {
-	const struct claim *claim = &in->gap.total->meaning->claim;
+	const struct claim *claim = &gap->meaning->claim;
 
-	if (in->subject == QUANTITY_NONE || claim->duration)
+	if (gap->subject == QUANTITY_NONE || claim->duration)
 		return ABSENT;
-	detail(in, "%.3g for each %s", claim->weights[in->subject].lo,
-	       quantity_meaning(in->subject));
-	return support(claim->weights[in->subject].lo >
-	                       (in->gap.other ? other_weight(in, in->subject).hi + 0.05 : 1.15),
+	detail(gap, "%.3g for each %s", claim->weights[gap->subject].lo,
+	       quantity_meaning(gap->subject));
+	return support(claim->weights[gap->subject].lo >
+	                       (gap->other ? other_weight(gap, gap->subject).hi + 0.05 : 1.15),
 	               true);
 }
 
@@ -292,121 +280,117 @@ const struct total *stall_for(const struct total *misses)
 	return NULL;
 }
 
-static enum support stalls_too_little(struct weighing *in)
+static enum support stalls_too_little(struct gap *gap)
 {
-	const struct total *stall = stall_for(in->gap.total);
-	const double cycles = stall ? stall->value / in->gap.total->value : INFINITY;
+	const struct total *stall = stall_for(gap->total);
+	const double cycles = stall ? stall->value / gap->total->value : INFINITY;
 
-	detail(in, "%.1f", cycles);
+	detail(gap, "%.1f", cycles);
 	return support(cycles < STALL_LEAST, true);
 }
 
-static enum support counts_fills(struct weighing *in)
+static enum support counts_fills(struct gap *gap)
 {
-	const struct meaning *meaning = in->gap.total->meaning;
-	const double with_stores = simulated(in, COLUMNS_D1);
-	const bool fits = near(in->gap.value, with_stores);
+	const double with_stores = simulated(gap, COLUMNS_D1);
+	const bool fits = near(gap->value, with_stores);
 
-	detail(in, "%s", number_format(with_stores).text);
-	return support(in->gap.columns == COLUMN_D1MR && !meaning->fitted &&
-	                       with_stores > 1.15 * in->gap.other_value &&
-	                       (fits || !strchr(meaning->name, '.')),
+	detail(gap, "%s", number_format(with_stores).text);
+	return support(gap->columns == COLUMN_D1MR && !gap->meaning->fitted &&
+	                       with_stores > 1.15 * gap->other_value &&
+	                       (fits || !strchr(gap->meaning->name, '.')),
 	               fits);
 }
 
-static enum support misses_streams(struct weighing *in)
+static enum support misses_streams(struct gap *gap)
 {
-	const struct meaning *meaning = in->gap.total->meaning;
 	const enum quantity stream =
-		quantity_of(quantity_level(in->subject), KIND_STREAM, quantity_side(in->subject));
+		quantity_of(quantity_level(gap->subject), KIND_STREAM, quantity_side(gap->subject));
 
-	detail(in, "%s", meaning->fitted ? "was found to" : "may");
-	return support(!meaning->fitted || stream == QUANTITY_NONE ||
-	                       meaning->claim.weights[stream].lo < 0.85,
-	               meaning->fitted);
+	detail(gap, "%s", gap->meaning->fitted ? "was found to" : "may");
+	return support(!gap->meaning->fitted || stream == QUANTITY_NONE ||
+	                       gap->meaning->claim.weights[stream].lo < 0.85,
+	               gap->meaning->fitted);
 }
 
-static enum support shares_lines(struct weighing *in)
+static enum support shares_lines(struct gap *gap)
 {
-	const double shared = beside(in, in->gap.total, Q_SHARED_MISS);
+	const double shared = beside(gap, gap->total, Q_SHARED_MISS);
 
 	if (isnan(shared))
-		detail(in, "It may have threads");
+		detail(gap, "It may have threads");
 	else
-		detail(in, "%s loads were of lines that another core had modified",
+		detail(gap, "%s loads were of lines that another core had modified",
 		       number_format(shared).text);
-	return isnan(shared) ? support(!(in->gap.total->run->processors <= 1.05), false)
-	                     : support(shared >= 0.25 * excess(in), true);
+	return isnan(shared) ? support(!(gap->run->processors <= 1.05), false)
+	                     : support(shared >= 0.25 * excess(gap), true);
 }
 
-static enum support walks_miss(struct weighing *in)
+static enum support walks_miss(struct gap *gap)
 {
-	const double walks = beside(in, in->gap.total, Q_STLB_LOAD_MISS);
+	const double walks = beside(gap, gap->total, Q_STLB_LOAD_MISS);
 
-	return support(isnan(walks) ? in->traits & LAST : walks >= 0.05 * excess(in),
-	               walks >= 0.25 * excess(in));
+	return support(isnan(walks) ? gap->traits & LAST : walks >= 0.05 * excess(gap),
+	               walks >= 0.25 * excess(gap));
 }
 
-static enum support had_huge_pages(struct weighing *in)
+static enum support had_huge_pages(struct gap *gap)
 {
 	const double faults =
-		beside(in, in->gap.total, Q_PAGE_FAULTS) / beside(in, in->gap.other, Q_PAGE_FAULTS);
+		beside(gap, gap->total, Q_PAGE_FAULTS) / beside(gap, gap->other, Q_PAGE_FAULTS);
 
-	detail(in, "%s may have had huge pages%s", in->gap.other->run->file,
+	detail(gap, "%s may have had huge pages%s", gap->other->run->file,
 	       faults >= 4 ? ", as it took far fewer page faults" : "");
-	return support((in->subject == Q_PAGE_FAULTS ||
-	                (in->traits & (CACHE | TLB) && !(in->traits & L1))) &&
+	return support((gap->subject == Q_PAGE_FAULTS ||
+	                (gap->traits & (CACHE | TLB) && !(gap->traits & L1))) &&
 	                       !(faults < 2),
 	               faults >= 4);
 }
 
-static const struct cache *cache_of(const struct weighing *in, const struct geometry *geometry)
+static const struct cache *cache_of(const struct gap *gap, const struct geometry *geometry)
 {
-	if (in->traits & L1)
-		return in->traits & DATA ? &geometry->l1d : &geometry->l1i;
-	return in->traits & LAST ? geometry_last_level(geometry) : &geometry->l2;
+	if (gap->traits & L1)
+		return gap->traits & DATA ? &geometry->l1d : &geometry->l1i;
+	return gap->traits & LAST ? geometry_last_level(geometry) : &geometry->l2;
 }
 
-static enum support other_simulated_cache(struct weighing *in)
+static enum support other_simulated_cache(struct gap *gap)
 {
-	const struct selection *selection = in->gap.meanings->selection;
-	const uint64_t real = cache_of(in, &selection->geometry)->size,
-		       model = cache_of(in, &in->gap.simulated->geometry)->size;
+	const struct selection *selection = gap->meanings->selection;
+	const uint64_t real = cache_of(gap, &selection->geometry)->size,
+		       model = cache_of(gap, &gap->simulated->geometry)->size;
 
-	detail(in, "%s, but that of %s has %s", bytes_format(model).text, selection->arch_name,
+	detail(gap, "%s, but that of %s has %s", bytes_format(model).text, selection->arch_name,
 	       bytes_format(real).text);
-	return support(in->gap.meanings->arch_known && real && model &&
+	return support(gap->meanings->arch_known && real && model &&
 	                       !near((double)real, (double)model) &&
-	                       (model > real) == !(in->traits & LESS),
+	                       (model > real) == !(gap->traits & LESS),
 	               true);
 }
 
-static enum support other_machines_cache(struct weighing *in)
+static enum support other_machines_cache(struct gap *gap)
 {
-	const struct arch *one = in->gap.total->meaning->arch,
-			  *other = in->gap.other->meaning->arch;
+	const struct arch *one = gap->meaning->arch, *other = gap->other->meaning->arch;
 
-	detail(in, "The machines' caches may differ");
+	detail(gap, "The machines' caches may differ");
 	if (!one || !other)
 		return POSSIBLE;
 
-	const struct cache *a = cache_of(in, &one->geometry), *b = cache_of(in, &other->geometry);
+	const struct cache *a = cache_of(gap, &one->geometry), *b = cache_of(gap, &other->geometry);
 
-	detail(in, "That cache has %s in %u ways on %s, and %s in %u on %s",
+	detail(gap, "That cache has %s in %u ways on %s, and %s in %u on %s",
 	       bytes_format(a->size).text, a->ways, one->name, bytes_format(b->size).text, b->ways,
 	       other->name);
 	return support(a->size < b->size || a->ways < b->ways, a->size < b->size);
 }
 
-static enum support may_be_l2(struct weighing *in)
+static enum support may_be_l2(struct gap *gap)
 {
-	return support(in->gap.total->meaning->may_be_l2, false);
+	return support(gap->meaning->may_be_l2, false);
 }
 
-static enum support has_middle_level(struct weighing *in)
+static enum support has_middle_level(struct gap *gap)
 {
-	return support(!in->gap.meanings->arch_known ||
-	                       in->gap.meanings->selection->geometry.l3.size,
+	return support(!gap->meanings->arch_known || gap->meanings->selection->geometry.l3.size,
 	               false);
 }
 
@@ -424,16 +408,16 @@ bool faults_on_zero_page(const GPtrArray *totals, const struct run *measured,
 	       run_columns(model, COLUMN_DLMR) >= pages && !model->processes;
 }
 
-static enum support reads_zero_page(struct weighing *in)
+static enum support reads_zero_page(struct gap *gap)
 {
-	const struct total *total = in->gap.total;
-	const double reads = simulated(in, COLUMN_DLMR);
+	const struct total *total = gap->total;
+	const double reads = simulated(gap, COLUMN_DLMR);
 
-	return support(in->gap.columns & (COLUMN_D1MR | COLUMN_DLMR) &&
-	                       !(simulated(in, COLUMN_DLMW) > reads) &&
-	                       !(total->run->resident_bytes >=
-	                         reads * in->gap.simulated->geometry.l3.line),
-	               faults_on_zero_page(total->beside, total->run, in->gap.simulated));
+	return support(
+		gap->columns & (COLUMN_D1MR | COLUMN_DLMR) &&
+			!(simulated(gap, COLUMN_DLMW) > reads) &&
+			!(total->run->resident_bytes >= reads * gap->simulated->geometry.l3.line),
+		faults_on_zero_page(total->beside, total->run, gap->simulated));
 }
 
 /* A last level that has missed fewer lines than it holds has had little reason to evict one. */
@@ -445,37 +429,37 @@ bool misses_are_compulsory(const struct run *model)
 	       run_columns(model, COLUMNS_LL) * last->line <= 0.75 * (double)last->size;
 }
 
-static enum support starts_cold(struct weighing *in)
+static enum support starts_cold(struct gap *gap)
 {
-	return support(true, misses_are_compulsory(in->gap.simulated));
+	return support(true, misses_are_compulsory(gap->simulated));
 }
 
 /* Each round of a string instruction touches memory, and so does any library's code. */
-static bool has_few_accesses(const struct weighing *in)
+static bool has_few_accesses(const struct gap *gap)
 {
-	return simulated(in, COLUMN_DR | COLUMN_DW) < 0.05 * excess(in);
+	return simulated(gap, COLUMN_DR | COLUMN_DW) < 0.05 * excess(gap);
 }
 
-static enum support chased(struct weighing *in)
+static enum support chased(struct gap *gap)
 {
-	if (in->traits & MORE)
-		return support(in->gap.columns & COLUMN_BC, false);
-	return support(in->traits & INSTRUCTIONS, has_few_accesses(in));
+	if (gap->traits & MORE)
+		return support(gap->columns & COLUMN_BC, false);
+	return support(gap->traits & INSTRUCTIONS, has_few_accesses(gap));
 }
 
-static enum support accesses_allow(struct weighing *in)
+static enum support accesses_allow(struct gap *gap)
 {
-	return support(in->traits & MORE || !has_few_accesses(in), false);
+	return support(gap->traits & MORE || !has_few_accesses(gap), false);
 }
 
-static enum support predicts_worse(struct weighing *in)
+static enum support predicts_worse(struct gap *gap)
 {
-	return support(true, in->traits & LESS);
+	return support(true, gap->traits & LESS);
 }
 
-static enum support is_unproven(struct weighing *in)
+static enum support is_unproven(struct gap *gap)
 {
-	const struct meaning *a = in->gap.total->meaning, *b = in->gap.other->meaning;
+	const struct meaning *a = gap->meaning, *b = gap->other->meaning;
 
 	return support(!(a->fitted && b->fitted) && !a->software &&
 	                       (a == b || !(a->native || b->native)),
@@ -579,8 +563,9 @@ static const struct rule rules[] = {
 };
 // clang-format on
 
-static unsigned traits_of(const struct gap *gap, enum quantity subject)
+static unsigned traits_of(const struct gap *gap)
 {
+	const enum quantity subject = gap->subject;
 	const unsigned sides =
 		gap->other ? PAIR | (gap->total->beside != gap->other->beside ? RUNS : 0)
 			   : MODEL | (gap->simulated->file ? SAVED : 0);
@@ -595,8 +580,7 @@ static unsigned traits_of(const struct gap *gap, enum quantity subject)
 		return traits | TLB;
 	/* Without an L3, Cachegrind's last level stands for L2. */
 	if (level != LEVEL_CORE)
-		return traits | CACHE |
-		       (quantity_side(subject) == SIDE_CODE && level == LEVEL_L1 ? 0 : DATA) |
+		return traits | CACHE | (quantity_side(subject) == SIDE_CODE ? 0 : DATA) |
 		       (level == LEVEL_L1                   ? L1
 		        : level == LEVEL_LLC || !gap->other ? LAST
 		                                            : 0);
@@ -608,18 +592,18 @@ static unsigned traits_of(const struct gap *gap, enum quantity subject)
 }
 
 /* In one pass, since an event's name may hold one of the words. */
-static char *words_for(const struct weighing *in)
+static char *words_for(const struct gap *gap)
 {
-	g_auto(GStrv) pieces = g_regex_split_simple("(EVENT|OTHER|DETAIL)", in->rule->text, 0, 0);
+	g_auto(GStrv) pieces = g_regex_split_simple("(EVENT|OTHER|DETAIL)", gap->rule->text, 0, 0);
 
 	for (char **piece = pieces; *piece; piece++)
 		if (g_str_equal(*piece, "EVENT"))
-			text_replace(piece, "%s", in->gap.total->meaning->name);
+			text_replace(piece, "%s", gap->meaning->name);
 		else if (g_str_equal(*piece, "OTHER"))
 			text_replace(piece, "%s",
-			             in->gap.other ? in->gap.other->meaning->name : "Cachegrind");
+			             gap->other ? gap->other->meaning->name : "Cachegrind");
 		else if (g_str_equal(*piece, "DETAIL"))
-			text_replace(piece, "%s", in->detail);
+			text_replace(piece, "%s", gap->detail);
 	return g_strjoinv("", pieces);
 }
 
@@ -631,27 +615,29 @@ static void cause_clear(void *cause)
 GArray *causes_of(struct gap gap)
 {
 	GArray *causes = g_array_new(false, false, sizeof(struct cause));
-	struct weighing in = {.gap = gap, .subject = meaning_subject(gap.total->meaning)};
 	enum support found = ABSENT;
 	guint supported = 0;
 
 	g_array_set_clear_func(causes, cause_clear);
-	in.traits = traits_of(&gap, in.subject);
+	gap.meaning = gap.total->meaning;
+	gap.run = gap.total->run;
+	gap.subject = meaning_subject(gap.meaning);
+	gap.traits = traits_of(&gap);
 	/* A few counts come from starting and stopping the counters. */
 	if (!(fmax(gap.value, gap.other_value) >
-	      (in.traits & RETIRED ? 1.02 : 1.25) * fmin(gap.value, gap.other_value) +
+	      (gap.traits & RETIRED ? 1.02 : 1.25) * fmin(gap.value, gap.other_value) +
 	              (gap.other ? 10 : 0)))
 		return causes;
-	for (in.rule = rules; in.rule < rules + G_N_ELEMENTS(rules) && found != DECISIVE;
-	     in.rule++) {
-		if (in.rule->traits & ~in.traits ||
-		    !(found = in.rule->evidence ? in.rule->evidence(&in) : POSSIBLE))
+	for (gap.rule = rules; gap.rule < rules + G_N_ELEMENTS(rules) && found != DECISIVE;
+	     gap.rule++) {
+		if (gap.rule->traits & ~gap.traits ||
+		    !(found = gap.rule->evidence ? gap.rule->evidence(&gap) : POSSIBLE))
 			continue;
 
-		const struct cause cause = {in.rule->name, found >= SUPPORTED, words_for(&in)};
+		const struct cause cause = {gap.rule->name, found >= SUPPORTED, words_for(&gap)};
 
 		g_array_insert_val(causes, cause.supported ? supported++ : causes->len, cause);
 	}
-	g_free(in.detail);
+	g_free(gap.detail);
 	return causes;
 }

@@ -21,6 +21,14 @@ struct gap {
 	const struct total *other; /* the lower counter; or NULL, and then these: */
 	const struct run *simulated;
 	unsigned columns;
+
+	/* causes_of() fills in the rest. The first two are the counter's. */
+	const struct meaning *meaning;
+	const struct run *run;
+	enum quantity subject;
+	unsigned traits;
+	const struct rule *rule;
+	char *detail; /* from the evidence, for the rule's text */
 };
 
 /* The struct cause of the gap, the supported first; none if the counts agree. */
