@@ -128,6 +128,10 @@ static void test_processors_find_their_profile(void **state)
 		{{"0x41", 0, 0xd4f, 0}, NULL, "neoverse-v2"},
 		{{"0x48", 0, 0xd40, 0}, NULL, "none"},
 		{{"IBM", 0, 0x4e, 0}, NULL, "power9"},
+		{{"0x489-0x8000000000000007-0x4210427", 0, 0, 0}, NULL, "sifive-u74"},
+		{{"0x489-0x8000000000000008-0x6220425", 0, 0, 0}, NULL, "riscv64"},
+		{{"0x5b7-0x0-0x0", 0, 0, 0}, NULL, "thead-c900"},
+		{{"0x5b7-0x8000000009140d00-0x50000", 0, 0, 0}, NULL, "riscv64"},
 	};
 	(void)state;
 
@@ -148,12 +152,31 @@ static void test_recent_profiles_are_full(void **state)
 		const char *remark;
 		uint64_t config;
 
+		/* There a board's firmware maps the generic events, and cores differ under one
+		 * name. */
+		if (g_str_equal(arch->isa, "riscv64"))
+			continue;
 		if (strstr(arch->isa, "64"))
 			assert_int_equal(arch_mapping(arch, "cache-misses", &config, &remark),
 			                 MAPPING_CODE);
 		if (!g_str_has_prefix(arch->isa, "ppc"))
 			assert_true(arch->geometry.dtlb && arch->geometry.itlb);
 	}
+}
+
+static void test_the_sbi_has_its_own_generic_claims(void **state)
+{
+	const struct arch_event *own;
+	(void)state;
+
+	assert_true(arch_rereads(arch_find("u74"), "instructions", &own));
+	assert_contains(own->document, "SBI");
+	assert_string_equal(own->entry, "SBI_PMU_HW_INSTRUCTIONS");
+	assert_true(own->claim.weights[Q_INSTRUCTIONS].lo == 1);
+	/* It does not say which cache. */
+	assert_true(arch_rereads(arch_find("riscv64"), "cache-misses", &own));
+	assert_null(own);
+	assert_false(arch_rereads(arch_find("skylake"), "cache-misses", &own));
 }
 
 static void test_own_profile_over_a_built_in_one(void **state)
@@ -371,6 +394,7 @@ int main(void)
 		cmocka_unit_test(test_every_name_leads_to_its_own_profile),
 		cmocka_unit_test(test_processors_find_their_profile),
 		cmocka_unit_test(test_recent_profiles_are_full),
+		cmocka_unit_test(test_the_sbi_has_its_own_generic_claims),
 		cmocka_unit_test(test_own_profile_over_a_built_in_one),
 		cmocka_unit_test(test_bad_profiles_name_the_place),
 		cmocka_unit_test(test_a_large_file_is_refused),

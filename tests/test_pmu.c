@@ -257,6 +257,11 @@ static void a_guests_caches_are_checked_by_the_clock(G_GNUC_UNUSED void **state)
 		/* What it reports is true, and the profile is not. */
 		{"sapphirerapids,guest,half-l2", "L1I 32K, L1D 48K, L2 1M, L3 38400K\""},
 		{"skylake,made-up-caches,no-profile", "L1I 32K, L1D 32K, L2 256K, L3 16M. The hyp"},
+		/* Linux describes none: the profile's stand, unless the clock finds otherwise. */
+		{"zen4,no-caches", "L1I 32K, L1D 32K, L2 1M, L3 32M\""},
+		{"zen4,no-caches,half-l2", "L2 512K, L3 32M. Linux does not describe"},
+		{"skylake,no-caches,no-profile",
+	         "L1I 32K, L1D 32K, L2 256K, L3 8M. Linux does not"},
 		{"zen4,guest,no-profile", "L1I 32K, L1D 32K, L2 1M, L3 32M\""},
 	};
 

@@ -3,6 +3,7 @@
 #include "calibrate/host/hypervisor.h"
 #include "calibrate/host/topology.h"
 #include "events/base/sysfs.h"
+#include "kernels/isa/isa.h"
 
 #include <sched.h>
 
@@ -84,9 +85,21 @@ static struct cpu_id identify(hwloc_obj_t pu)
 {
 	g_autofree char *text = sysfs_read(
 		"/sys/devices/system/cpu/cpu%u/regs/identification/midr_el1", pu->os_index);
+	struct cpu_id id = text ? cpu_id_of_midr((unsigned)g_ascii_strtoull(text, NULL, 16))
+	                        : topology_cpu_id(pu);
+	g_auto(GStrv) keys = g_strsplit(ISA_IDENTITY, " ", -1);
 
-	return text ? cpu_id_of_midr((unsigned)g_ascii_strtoull(text, NULL, 16))
-	            : topology_cpu_id(pu);
+	if (*id.vendor)
+		return id;
+	/* An old Linux has no such lines, and the registers themselves read 0 where they are
+	 * absent. */
+	for (char **key = keys; *key; key++) {
+		g_autofree char *value = topology_cpuinfo(*key);
+
+		g_strlcat(id.vendor, key == keys ? "" : "-", sizeof id.vendor);
+		g_strlcat(id.vendor, value ?: "0x0", sizeof id.vendor);
+	}
+	return id;
 }
 
 bool host_same_core_caches(const struct geometry *a, const struct geometry *b)
@@ -100,6 +113,7 @@ void host_set_arch(const struct host *host, struct core_type *type, const struct
 	struct geometry *geometry = &type->target.geometry;
 
 	type->arch = arch;
+	type->described = topology_geometry(pu, NULL);
 	*geometry = type->reported = topology_geometry(pu, arch);
 	/* Unless told otherwise, QEMU reports the same caches on every processor, L3 too. */
 	if (type->target.virtual && arch && arch->geometry.l2.size &&

@@ -13,8 +13,9 @@ struct core_type {
 	const char *pmu; /* the kernel's PMU on any processor, such as "cpu"; NULL if it has none */
 	int cpu;         /* where to measure it */
 	struct cpu_id id;
-	const struct arch *arch;  /* NULL if there is no profile */
-	struct geometry reported; /* hwloc's, with the profile's where hwloc has none */
+	const struct arch *arch;   /* NULL if there is no profile */
+	struct geometry described; /* hwloc's alone */
+	struct geometry reported;  /* that, with the profile's where hwloc has none */
 	/* Its geometry is that, or in a guest the profile's if the core's own caches differ. */
 	struct target target;
 };

@@ -5,25 +5,8 @@
 #include "events/base/sysfs.h"
 #include "events/names/libpfm.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
-
-/* The first processor's line. Reading the whole file is slow where there are hundreds. */
-static char *cpuinfo(const char *key)
-{
-	g_autofree char *path = g_strconcat(sysfs_root, "/proc/cpuinfo", NULL);
-	FILE *file = fopen(path, "re");
-	char line[256], *value = NULL;
-
-	if (!file)
-		return NULL;
-	while (!value && fgets(line, sizeof line, file) && line[0] != '\n')
-		if (g_str_has_prefix(line, key) && strchr(line, ':'))
-			value = g_strstrip(g_strdup(strchr(line, ':') + 1));
-	fclose(file);
-	return value;
-}
 
 static json_t *setting(const char *path)
 {
@@ -72,7 +55,7 @@ static json_t *cpu_name(const struct host *host)
 
 json_t *host_describe(const struct host *host)
 {
-	g_autofree char *microcode = cpuinfo("microcode");
+	g_autofree char *microcode = topology_cpuinfo("microcode");
 	const char *hypervisor = hypervisor_name();
 	struct utsname system = {0};
 

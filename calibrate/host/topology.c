@@ -1,7 +1,9 @@
 #include "calibrate/host/topology.h"
 
+#include "events/base/sysfs.h"
 #include "events/profile/geometry_json.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -45,6 +47,21 @@ const char *topology_fact(hwloc_obj_t pu, const char *name)
 			return value;
 	}
 	return NULL;
+}
+
+char *topology_cpuinfo(const char *key)
+{
+	g_autofree char *path = g_strconcat(sysfs_root, "/proc/cpuinfo", NULL);
+	FILE *file = fopen(path, "re");
+	char line[256], *value = NULL;
+
+	if (!file)
+		return NULL;
+	while (!value && fgets(line, sizeof line, file) && line[0] != '\n')
+		if (g_str_has_prefix(line, key) && strchr(line, ':'))
+			value = g_strstrip(g_strdup(strchr(line, ':') + 1));
+	fclose(file);
+	return value;
 }
 
 static unsigned number_fact(hwloc_obj_t pu, const char *name)

@@ -19,6 +19,9 @@ bool topology_read_xml(const char *xml, struct recorded_core *, GError **);
 /* A fact such as "CPUModel" about a processor or what contains it; NULL if hwloc has none. */
 const char *topology_fact(hwloc_obj_t pu, const char *name);
 /* All zero if the topology does not say. */
+/* What hwloc leaves in /proc/cpuinfo: the first processor's, since hundreds are slow. To be freed.
+ */
+char *topology_cpuinfo(const char *key);
 struct cpu_id topology_cpu_id(hwloc_obj_t pu);
 /* The profile for that identity and the processor's kind of core, or NULL. */
 const struct arch *topology_arch(hwloc_topology_t, hwloc_obj_t pu, const struct cpu_id *);

@@ -5,6 +5,7 @@
 #include "calibrate/judge/judge.h"
 #include "calibrate/measure/clock.h"
 #include "calibrate/measure/plan.h"
+#include "calibrate/measure/probe.h"
 #include "calibrate/measure/processor.h"
 #include "calibrate/measure/progress.h"
 #include "calibrate/measure/silent.h"
@@ -249,6 +250,8 @@ struct result *measure(const struct selection *selection, const struct measure_r
 	if (request->events_file)
 		run.result->events_file = g_utf8_make_valid(request->events_file, -1);
 	run.result->simulator_only = request->source == CHOICE_SIM;
+	if (!run.result->simulator_only)
+		probe_modes(selection->events);
 	if (!perf_check_environment(error) || !run_through(&run, error))
 		g_clear_pointer(&run.result, result_free);
 	g_ptr_array_unref(run.jobs);

@@ -1,6 +1,8 @@
 #include "calibrate/measure/probe.h"
 
+#include "events/base/each.h"
 #include "events/base/sysfs.h"
+#include "events/names/modes.h"
 #include "events/perf/perf.h"
 
 #include <linux/perf_event.h>
@@ -9,8 +11,9 @@ struct event probe_generic(const struct core_type *core, uint64_t generic)
 {
 	/* On a hybrid processor a generic event names its PMU in the upper half of its config. */
 	const uint64_t pmu = core->name ? (uint64_t)MAX(sysfs_pmu_type(core->name), 0) : 0;
-	const struct encoding encoding = {
-		.type = PERF_TYPE_HARDWARE, .config = pmu << 32 | generic, .exclude_kernel = true};
+	const struct encoding encoding = {.type = PERF_TYPE_HARDWARE,
+	                                  .config = pmu << 32 | generic,
+	                                  .exclude_kernel = perf_tells_modes_apart()};
 
 	return (struct event){.source = &source_perf,
 	                      .terms = {{.weight = 1, .encoding = encoding}},
@@ -60,6 +63,25 @@ int probe_counters(const struct core_type *core)
 bool event_is_hardware(const struct event *event)
 {
 	return event->source == &source_perf && perf_is_hardware(&event->terms[0].encoding);
+}
+
+void probe_modes(const GPtrArray *events)
+{
+	if (perf_tells_modes_apart())
+		return;
+	for_each_pointer (struct event, event, events) {
+		g_autofree char *both = g_strconcat(event->name, ":uk", NULL);
+		bool asked_for = false;
+
+		for_each_pointer (const struct event, other, events)
+			asked_for |= g_str_equal(other->name, both);
+		if (asked_for || event->other_cpu || !event->term_count ||
+		    !event_is_hardware(event) || !event->terms[0].encoding.exclude_kernel)
+			continue;
+		modes_apply(&(struct modes){.user = true, .kernel = true}, event, NULL);
+		event_note(event, "This PMU cannot count user mode alone, so Linux's own work is "
+		                  "counted too.");
+	}
 }
 
 struct refusal probe_event(const struct event *event, bool pmu_counts, double *count)

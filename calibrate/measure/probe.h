@@ -22,5 +22,8 @@ int probe_counters(const struct core_type *);
 struct refusal probe_refusal(const struct core_type *);
 
 bool event_is_hardware(const struct event *);
+/* Where the counters cannot tell modes apart, gives :uk to each hardware event that lacks such a
+ * twin. */
+void probe_modes(const GPtrArray *events);
 /* Tries the event alone on that loop, and says what keeps it from being measured. */
 struct refusal probe_event(const struct event *, bool pmu_counts, double *count);

@@ -30,6 +30,12 @@ static struct refusal no_pmu(void)
 	              "run on bare metal, or have the host pass its PMU on (QEMU: -cpu host).");
 }
 
+static struct refusal modes_are_one(void)
+{
+	return refuse(REASON_UNSUPPORTED, "This PMU cannot count user and kernel mode "
+	                                  "apart; add :uk to the event's name.");
+}
+
 static struct refusal denied(const struct encoding *encoding, int error)
 {
 	int paranoid, most = encoding->exclude_kernel ? 2 : 1;
@@ -52,8 +58,7 @@ static struct refusal denied(const struct encoding *encoding, int error)
 		              g_strerror(error));
 	if (error == EPERM && (encoding->exclude_kernel || encoding->exclude_user) &&
 	    perf_is_hardware(encoding))
-		return refuse(REASON_UNSUPPORTED, "This PMU cannot count user and kernel mode "
-		                                  "apart; add :uk to the event's name.");
+		return modes_are_one();
 	return refuse(REASON_NOT_PERMITTED,
 	              "Linux keeps this event for privileged users; run with sudo, or with "
 	              "CAP_PERFMON.");
@@ -78,6 +83,15 @@ struct refusal refusal_of_errno(const struct encoding *encoding, int error)
 		return no_pmu();
 	if (error == EACCES || error == EPERM || error == ENOSYS)
 		return denied(encoding, error);
+	if (error == EINVAL && encoding->exclude_kernel && perf_is_hardware(encoding) &&
+	    !perf_tells_modes_apart())
+		return modes_are_one();
+	/* RISC-V's driver opens any raw code, and asks the firmware only when it is to count. */
+	if (error == EBUSY && encoding->type == PERF_TYPE_RAW &&
+	    pmu_has_file(encoding, "format/firmware"))
+		return refuse(REASON_NOT_SCHEDULED,
+		              "The firmware gave this code no counter. Either the device tree's "
+		              "pmu node does not list it, or others have taken them all.");
 	if (error == EBUSY || error == ENOSPC)
 		return refusal_not_scheduled();
 	if (error == COUNTERS_NO_USER_READS)

@@ -196,13 +196,17 @@ bool selection_add(struct selection *selection, const char *list, GError **error
 static void add_events_of_arch(struct selection *selection, bool all)
 {
 	struct vocabulary *vocabulary = selection->vocabulary;
+	const struct catalog *asked = vocabulary_asked(vocabulary);
+	const struct arch_event *own;
 	guint before = selection->events->len;
 
 	if (vocabulary->chosen)
 		catalog_events(vocabulary->chosen, all, selection->events);
 	for (guint i = 0; !vocabulary->chosen && i < vocabulary->natives->len; i++)
 		catalog_events(vocabulary->natives->pdata[i], all, selection->events);
-	if (selection->events->len == before)
+	/* Where a profile has its own reading of the generic events, they are among its events. */
+	if (selection->events->len == before ||
+	    (asked->native && asked->arch && arch_rereads(asked->arch, "instructions", &own)))
 		lookup_generic_events(vocabulary, selection->events);
 }
 

@@ -205,6 +205,9 @@ struct timing *timing_take(const struct core_type *core, uint64_t reach)
 	timing->page = memory_page_size(false);
 	sampling->timing = timing;
 	sampling->cycle_times = cycle_times;
+	/* Nothing else then tells which level is the last. */
+	if (!core->reported.l2.size)
+		reach = MAX(reach, REACH_RUN);
 	while (reach > REACH_CORE &&
 	       !(memory_allows(reach * 3 / 2) && address_space_allows(reach * 3 / 2)))
 		reach /= 2;

@@ -12,8 +12,6 @@
 #define SHOWN 4.4
 /* Half of a curve's times must be within this share of the fit. */
 #define STEADY 0.02
-/* No L3 takes this much longer than L2. */
-#define MEMORY_MISS_NS 55
 
 enum { SIZES_LEAST = 6, NO_LEVEL = -1 };
 

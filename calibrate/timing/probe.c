@@ -28,17 +28,35 @@ static double ns_since(struct timespec start)
 		ns_since(start);                                                                   \
 	})
 
+enum { CHAIN_ROUNDS = 256, CHAIN_LINKS = 64 };
+
+// clang-format off
+/* The time of each instruction in a dependent chain of them. */
+#define CHAIN_NS(OPERATION) ({                                                                     \
+	const uintptr_t one = 1;                                                                   \
+	uintptr_t n = CHAIN_ROUNDS, sum = 1;                                                       \
+	NS_OF(__asm__ volatile("1:" ASM_TIMES(64, OPERATION(sum, one)) ASM_REPEAT(n, "1b")         \
+	                       : INOUT(sum), INOUT(n) : IN(one) : ISA_CLOBBERS)) /                 \
+		(CHAIN_ROUNDS * CHAIN_LINKS);                                                      \
+})
+// clang-format on
+
 double probe_cycle(void)
 {
-	enum { ROUNDS = 256, ADDITIONS = 64 };
-	const uintptr_t one = 1;
-	uintptr_t n = ROUNDS, sum = 0;
+	return CHAIN_NS(ASM_ADD) / ISA_ADD_CYCLES;
+}
 
-	// clang-format off
-	return NS_OF(__asm__ volatile("1:" ASM_TIMES(64, ASM_ADD(sum, one)) ASM_REPEAT(n, "1b")
-	                              : INOUT(sum), INOUT(n) : IN(one) : ISA_CLOBBERS)) /
-	       (ROUNDS * ADDITIONS * ISA_ADD_CYCLES);
-	// clang-format on
+/* An emulator's clock may count instructions. On a chip a multiplication takes longer than a sum.
+ */
+static bool clock_counts_instructions(void)
+{
+	double adding = INFINITY, multiplying = INFINITY;
+
+	for (int i = 0; i < 8; i++) {
+		adding = fmin(adding, CHAIN_NS(ASM_ADD));
+		multiplying = fmin(multiplying, CHAIN_NS(ASM_MUL));
+	}
+	return fabs(multiplying / adding - 1) < 0.05;
 }
 
 uint64_t probe_step(const struct probe *probe, enum curve curve)
@@ -91,7 +109,9 @@ bool probe_prepare(struct probe *probe, enum curve curve, uint64_t places)
 
 	if (!kernels_can_run())
 		return because(&probe->why, "the kernels are not written for %s", ISA_NAME);
-	if (size <= memory->written)
+	if (curve == CURVE_CALLS && !memory->written)
+		probe->emulated = clock_counts_instructions();
+	if (size <= memory->written || probe->emulated)
 		return true;
 	/* How far the loads have to go shows only on the way. */
 	if (!region->base && !region_map(region, curve == CURVE_LOADS ? probe->reach : size, size,

@@ -18,6 +18,9 @@ enum {
 	REACH_ALL = 1 << 30,
 };
 
+/* No L3 takes this much longer than L2. */
+#define MEMORY_MISS_NS 55
+
 /* curves.c: times the core, to which the thread must be pinned, and fits its levels. */
 struct timing *timing_take(const struct core_type *, uint64_t reach);
 
@@ -30,7 +33,8 @@ char *timing_measured(const struct timed_level *);
 
 /*
  * guest.c: a hypervisor may make up the cache sizes that it reports. Where they differ from the
- * profile's, or there is none, the clock decides.
+ * profile's, or there is none, the clock decides. It also gives the sizes that Linux does not
+ * describe.
  */
 bool timing_must_decide(const struct core_type *);
 /* Sets the core's geometry. Gives a sentence, to be freed, if the reported sizes are not used. */

@@ -26,25 +26,6 @@ static bool has_mapfile(const char *folder)
 	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
-/* From the top of Linux's or Arm's repository, or a folder on the way, to that of the lists. */
-static char *descend(const char *top, const struct list_owner *owner)
-{
-	const struct cpu_id id = arch_likely_id(owner->arch, &owner->id);
-	const char *isa = owner->layout != LAYOUT_PLAIN   ? "x86"
-	                  : g_str_equal(id.vendor, "IBM") ? "powerpc"
-	                                                  : "arm64";
-	const char *steps[] = {"tools", "perf", "pmu-events", "arch", isa, "pmu", "events"};
-	char *path = g_strdup(top);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(steps) && !has_mapfile(path); i++) {
-		g_autofree char *next = g_build_filename(path, steps[i], NULL);
-
-		if (is_folder(next))
-			text_replace(&path, "%s", next);
-	}
-	return path;
-}
-
 /* As perf matches: Arm's MIDR whatever its revision, and any other by a regular expression. */
 static bool row_matches(const char *pattern, const struct cpu_id *id)
 {
@@ -98,6 +79,43 @@ static GPtrArray *read_mapfile(const char *folder, GError **error)
 				path, line - lines + 1);
 	}
 	return text ? g_steal_pointer(&rows) : NULL;
+}
+
+/* Of Linux's folders for the instruction sets, the one with a row for the owner; or NULL. */
+static char *folder_of_isa(const char *parent, const struct list_owner *owner)
+{
+	g_autoptr(GPtrArray) names = folder_names(parent);
+	g_autoptr(GArray) ids = list_owner_ids(owner);
+
+	for_each_pointer (const char, name, names) {
+		g_autofree char *folder = g_build_filename(parent, name, NULL);
+		g_autoptr(GPtrArray) rows = has_mapfile(folder) ? read_mapfile(folder, NULL) : NULL;
+
+		for (guint at = 0; rows && at < rows->len; at++)
+			for_each_element (const struct cpu_id, id, ids)
+				if (row_matches(((char **)rows->pdata[at])[MAP_ID], id))
+					return g_strdup(name);
+	}
+	return NULL;
+}
+
+/* From the top of Linux's or Arm's repository, or a folder on the way, to that of the lists. */
+static char *descend(const char *top, const struct list_owner *owner)
+{
+	const char *steps[] = {"tools", "perf", "pmu-events", "arch", NULL, "pmu", "events"};
+	char *path = g_strdup(top);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(steps) && !has_mapfile(path); i++) {
+		g_autofree char *step = g_strdup(steps[i])
+		                                ?: g_str_has_suffix(path, "/arch")
+		                                   ? folder_of_isa(path, owner)
+		                                   : NULL;
+		g_autofree char *next = g_build_filename(path, step, NULL);
+
+		if (is_folder(next))
+			text_replace(&path, "%s", next);
+	}
+	return path;
 }
 
 /*

@@ -77,6 +77,14 @@ static bool read_number(const json_t *entry, const char *key, uint64_t max, uint
 	               key, *number);
 }
 
+/* Arm's word, Linux's for RISC-V's firmware events, or everyone else's. */
+static const char *code_key(const json_t *entry)
+{
+	return json_object_get(entry, "code")         ? "code"
+	       : json_object_get(entry, "ConfigCode") ? "ConfigCode"
+	                                              : "EventCode";
+}
+
 static bool read_encoding(const json_t *entry, enum layout layout, struct encoding *encoding,
                           GError **error)
 {
@@ -91,7 +99,7 @@ static bool read_encoding(const json_t *entry, enum layout layout, struct encodi
 		{"AnyThread", 1, 0, 21, 0},         {"Invert", 1, 1, 23, 0},
 		{"CounterMask", 0xff, 0xff, 24, 0}, {"Equal", 1, 0, 36, 0},
 	};
-	const char *code = json_object_get(entry, "code") ? "code" : "EventCode";
+	const char *code = code_key(entry);
 	uint64_t value, msr, pebs, record, alone;
 
 	if (layout == LAYOUT_PLAIN)
@@ -169,8 +177,8 @@ static bool read_entry(struct list *list, const char *path, json_t *json, GError
 	if (!event_name_is_plain(entry.name))
 		return failure(error,
 		               "a name has up to %d letters, digits and _-.:=", PLAIN_NAME_MAX);
-	if (!json_object_get(json, "EventCode") && !json_object_get(json, "code") &&
-	    !json_object_get(json, "UMask") && !json_object_get(json, "SampleAfterValue"))
+	if (!json_object_get(json, code_key(json)) && !json_object_get(json, "UMask") &&
+	    !json_object_get(json, "SampleAfterValue"))
 		return failure(error, "%s: \"EventCode\" is missing", entry.name);
 	if (!read_encoding(json, list->owner->layout, &entry.encoding, error))
 		return failure_at(error, "%s: ", entry.name);

@@ -51,7 +51,7 @@ static void note_equivalents(struct vocabulary *vocabulary, struct event *event)
 	/* The nearest, and those that are all but as near. */
 	for (int distance = 0, last = QUANTITY_BUILT_IN; distance <= last; distance++)
 		for_each_pointer (const struct event, other, own) {
-			if (count == EQUIVALENT_MAX ||
+			if (count == EQUIVALENT_MAX || !other->claim ||
 			    claim_distance(event->claim, other->claim) != distance)
 				continue;
 			last = MIN(last, distance + 1);

@@ -89,10 +89,15 @@ static struct event *read_code(struct parser *parser, struct catalog *catalog, c
 }
 
 /* On a hybrid processor a generic event carries its PMU's type in the upper half of its code. */
-static struct event *on_core(struct event *event, const struct catalog *core, const char *pmu)
+static struct event *on_core(const struct parser *parser, struct event *event,
+                             const struct catalog *core, const char *pmu)
 {
 	struct encoding *encoding = &event->terms[0].encoding;
+	const struct arch *arch = (parser->vocabulary->chosen ?: core)->arch;
+	const struct arch_event *own;
 
+	if (arch && arch_rereads(arch, event->name, &own))
+		event_document(event, own);
 	if (encoding->type == PERF_TYPE_SOFTWARE || !pmu)
 		return event;
 	text_replace(&event->name, "%s/%s/", pmu, event->name);
@@ -180,7 +185,7 @@ static struct event *read_name(struct parser *parser, const char *text)
 	if (!event && (!prefix_end || g_str_has_prefix(whole, "perf::"))) {
 		event = generic_event(prefix_end ? prefix_end + 2 : whole,
 		                      parser->home->ends_at_l2);
-		event = event ? on_core(event, parser->home, parser->home->core_type)
+		event = event ? on_core(parser, event, parser->home, parser->home->core_type)
 		              : read_own(parser, parser->owner, whole, &modes);
 	} else if (!event) {
 		*prefix_end = '\0';
@@ -206,7 +211,7 @@ static struct event *read_core_terms(struct parser *parser, struct catalog *core
 	/* A generic event has no bits to change, but it may have a label. */
 	if (event && format_apply(&core->format, rest, &encoding, NULL) &&
 	    encoding_same_code(&encoding, &(struct encoding){0}))
-		return on_core(event, home, home->native ? home->core_type : pmu);
+		return on_core(parser, event, home, home->native ? home->core_type : pmu);
 	event_free(event);
 
 	event = strchr(first, '=') ? NULL : read_own(parser, core, first, &(struct modes){0});

@@ -95,6 +95,21 @@ bool perf_is_hardware(const struct encoding *encoding)
 	       encoding->type == PERF_TYPE_HW_CACHE || encoding->type == PERF_TYPE_RAW;
 }
 
+bool perf_tells_modes_apart(void)
+{
+	struct encoding cycles = {.type = PERF_TYPE_HARDWARE,
+	                          .config = PERF_COUNT_HW_CPU_CYCLES,
+	                          .exclude_kernel = true};
+
+	if (perf_probe(&cycles) != EINVAL)
+		return true;
+	cycles.exclude_kernel = false;
+
+	const int error = perf_probe(&cycles);
+
+	return error && error != EACCES;
+}
+
 bool perf_has_pmu(void)
 {
 	const struct encoding cycles = {.type = PERF_TYPE_HARDWARE,

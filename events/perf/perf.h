@@ -23,6 +23,8 @@ int perf_probe(const struct encoding *);
 bool perf_is_hardware(const struct encoding *);
 /* Whether the kernel drives the processor's counters, even if we may not use them. */
 bool perf_has_pmu(void);
+/* False if those counters cannot leave Linux's own work out, as on RISC-V without Sscofpmf. */
+bool perf_tells_modes_apart(void);
 /* $CALIBRATE_READ forces reads by "user" or by "syscall". This refuses any other value. */
 bool perf_check_environment(GError **);
 /* kernel.perf_event_paranoid; false if this kernel has no perf events. */

@@ -6,13 +6,14 @@
 #include "events/profile/geometry_json.h"
 #include "events/profile/resource.h"
 
+#include <fnmatch.h>
 #include <gio/gio.h>
 
 enum { FILE_MAX = 4 << 20, INCLUDE_MAX = 16, WORD_MAX = 64 };
 
 /* Some of the processors that a profile is of. */
 struct models {
-	const char *vendor;
+	const char *vendor;   /* a pattern, as of file names */
 	const json_t *family; /* NULL for any */
 	struct range numbers;
 };
@@ -22,7 +23,7 @@ struct profile {
 	json_t *file;     /* as it is written */
 	json_t *facts;    /* the same over what it inherits, which leaves out the events */
 	GArray *models;
-	GPtrArray *events;
+	GPtrArray *events, *generic_events;
 };
 
 static struct profile *profile_of(const struct arch *arch)
@@ -33,7 +34,8 @@ static struct profile *profile_of(const struct arch *arch)
 /* Lays the file over its includes: key by key, and in the geometry cache by cache. */
 static bool inherit(json_t *facts, const json_t *file, GError **error)
 {
-	static const char *const inherited[] = {"year", "isa", "pmus", "core_type", "cpus"};
+	static const char *const inherited[] = {"year",      "isa",  "pmus",
+	                                        "core_type", "cpus", "generic"};
 	const json_t *includes = json_object_get(file, "include");
 
 	if (json_array_size(includes) > INCLUDE_MAX)
@@ -65,11 +67,17 @@ static bool read_cpu(const json_t *cpu, GArray *all, GError **error)
 		{"models", SHAPE_ARRAY, true},
 		{0},
 	};
+	static const struct member whole[] = {{"signature", SHAPE_TEXT, true}, {0}};
 	struct models models = {.vendor = member_text(cpu, "vendor"),
 	                        .family = json_object_get(cpu, "family")};
 
-	if (!json_check_shape(cpu, members, true, error))
+	if (!json_check_shape(cpu, json_object_get(cpu, "signature") ? whole : members, true,
+	                      error))
 		return false;
+	if (!models.vendor) {
+		models.vendor = member_text(cpu, "signature");
+		g_array_append_val(all, models);
+	}
 	for_each_item (model, json_object_get(cpu, "models")) {
 		if (!range_from_json(model, &models.numbers, NULL) || models.numbers.lo < 0 ||
 		    isinf(models.numbers.hi))
@@ -116,7 +124,6 @@ static bool read_words(const json_t *object, const char *key, char ***words, GEr
 
 static bool read_identity(struct profile *profile, GError **error)
 {
-	static const char *const isas[] = {"x86_64", "i386", "aarch64", "ppc64le", "ppc", NULL};
 	struct arch *arch = &profile->arch;
 	json_int_t year = json_integer_value(json_object_get(profile->facts, "year"));
 
@@ -126,8 +133,6 @@ static bool read_identity(struct profile *profile, GError **error)
 	    !read_word(profile->facts, "core_type", &arch->core_type, error) ||
 	    !read_words(profile->facts, "pmus", &arch->pmus, error))
 		return false;
-	if (!arch->isa || !g_strv_contains(isas, arch->isa))
-		return failure(error, "isa: must be x86_64, i386, aarch64, ppc64le or ppc");
 	if (year < 0 || year > 9999)
 		return failure(error, "year: must be from 0 to 9999");
 
@@ -169,24 +174,35 @@ static bool check_mappings(json_t *mappings, GError **error)
 	return true;
 }
 
+/* They change perf's generic events, as a profile's events change those that it includes. */
+static bool read_generic(struct profile *profile, GError **error)
+{
+	static const struct member members[] = {
+		{"document", SHAPE_TEXT, false}, {"events", SHAPE_OBJECT, true}, {0}};
+	json_t *own = json_object_get(profile->facts, "generic");
+
+	if (!own || profile->generic_events)
+		return true;
+
+	json_t *file = json_pack("{s[s]}", "include", "shared/generic");
+
+	json_object_update_missing(file, own);
+	if (json_check_shape(own, members, true, error))
+		profile->generic_events = arch_file_events(file, error);
+	return profile->generic_events || failure_at(error, "generic: ");
+}
+
 static bool read_profile(struct profile *profile, GError **error)
 {
 	static const struct member members[] = {
-		{"name", SHAPE_TEXT, true},
-		{"title", SHAPE_TEXT, false},
-		{"aliases", SHAPE_TEXTS, false},
-		{"year", SHAPE_INTEGER, false},
-		{"isa", SHAPE_TEXT, false},
-		{"pmus", SHAPE_TEXTS, false},
-		{"core_type", SHAPE_TEXT, false},
-		{"cpus", SHAPE_ARRAY, false},
-		{"geometry", SHAPE_OBJECT, false},
-		{"document", SHAPE_TEXT, false},
-		{"include", SHAPE_TEXTS, false},
-		{"events", SHAPE_OBJECT, false},
-		{"errata", SHAPE_ARRAY, false},
-		{"linux", SHAPE_OBJECT, false},
-		{0},
+		{"name", SHAPE_TEXT, true},        {"title", SHAPE_TEXT, false},
+		{"aliases", SHAPE_TEXTS, false},   {"year", SHAPE_INTEGER, false},
+		{"isa", SHAPE_TEXT, false},        {"pmus", SHAPE_TEXTS, false},
+		{"core_type", SHAPE_TEXT, false},  {"cpus", SHAPE_ARRAY, false},
+		{"geometry", SHAPE_OBJECT, false}, {"document", SHAPE_TEXT, false},
+		{"include", SHAPE_TEXTS, false},   {"events", SHAPE_OBJECT, false},
+		{"errata", SHAPE_ARRAY, false},    {"linux", SHAPE_OBJECT, false},
+		{"generic", SHAPE_OBJECT, false},  {0},
 	};
 
 	profile->facts = json_pack("{s{} s{}}", "geometry", "linux");
@@ -266,7 +282,7 @@ const struct arch *arch_find(const char *name)
 bool arch_is(const struct arch *arch, const struct cpu_id *id)
 {
 	for_each_element (const struct models, models, profile_of(arch)->models)
-		if (g_ascii_strcasecmp(models->vendor, id->vendor) == 0 &&
+		if (fnmatch(models->vendor, id->vendor, FNM_CASEFOLD) == 0 &&
 		    (!models->family || json_integer_value(models->family) == id->family) &&
 		    models->numbers.lo <= id->model && id->model <= models->numbers.hi)
 			return true;
@@ -283,6 +299,7 @@ GArray *arch_ids(const struct arch *arch)
 		struct cpu_id id = {.family = (unsigned)json_integer_value(models->family)};
 
 		g_strlcpy(id.vendor, models->vendor, sizeof id.vendor);
+		g_strdelimit(id.vendor, "*", '0');
 		for (id.model = (unsigned)MIN(models->numbers.lo, MODEL_MAX);
 		     id.model <= models->numbers.hi && ids->len < ID_MAX; id.model++) {
 			id.stepping = 0;
@@ -313,13 +330,20 @@ struct cpu_id cpu_id_of_midr(unsigned midr)
 	return id;
 }
 
+static bool is_signature(const struct cpu_id *id)
+{
+	return strchr(id->vendor, '-');
+}
+
 bool cpu_id_is_arm(const struct cpu_id *id)
 {
-	return g_str_has_prefix(id->vendor, "0x");
+	return g_str_has_prefix(id->vendor, "0x") && !is_signature(id);
 }
 
 char *cpu_id_signature(const struct cpu_id *id)
 {
+	if (is_signature(id))
+		return g_strdup(id->vendor);
 	if (cpu_id_is_arm(id))
 		return g_strdup_printf("0x00000000%s%xf%03x%x", id->vendor + 2, id->stepping >> 4,
 		                       id->model, id->stepping & 0xf);
@@ -330,17 +354,37 @@ char *cpu_id_signature(const struct cpu_id *id)
 
 const struct arch *arch_match(const struct cpu_id *id, const char *core_type)
 {
-	const struct arch *small_cores_only = NULL;
+	/* That of a whole instruction set, or of a hybrid's small cores. */
+	const struct arch *second_best = NULL;
 
 	for_each_pointer (const struct arch, arch, archs_built_in()) {
+		const bool whole_isa = g_str_equal(arch->name, arch->isa);
+
 		if (!arch_is(arch, id))
 			continue;
-		if (!arch->core_type || strcmp(arch->core_type, core_type ?: "cpu_core") == 0)
+		if (!whole_isa &&
+		    (!arch->core_type || strcmp(arch->core_type, core_type ?: "cpu_core") == 0))
 			return arch;
-		if (!core_type)
-			small_cores_only = arch;
+		if (whole_isa || !core_type)
+			second_best = arch;
 	}
-	return small_cores_only;
+	return second_best;
+}
+
+static bool check_isa(const char *isa, GError **error)
+{
+	g_autoptr(GPtrArray) known = texts_new();
+
+	for_each_pointer (const struct arch, arch, archs_built_in()) {
+		if (g_strcmp0(arch->isa, isa) == 0)
+			return true;
+		texts_add_once(known, arch->isa);
+	}
+	g_ptr_array_add(known, NULL);
+
+	g_autofree char *list = g_strjoinv(", ", (char **)known->pdata);
+
+	return failure(error, "isa: must be one of %s", list);
 }
 
 const struct arch *arch_parse(const char *text, const char *path, GError **error)
@@ -358,7 +402,8 @@ const struct arch *arch_parse(const char *text, const char *path, GError **error
 	/* One that is refused stays too, since the command ends with that. */
 	struct profile *profile = new_of(struct profile, .file = file);
 	loaded = g_slist_prepend(loaded, profile);
-	if (read_profile(profile, error) && (profile->events = arch_file_events(file, error)))
+	if (read_profile(profile, error) && check_isa(profile->arch.isa, error) &&
+	    read_generic(profile, error) && (profile->events = arch_file_events(file, error)))
 		return &profile->arch;
 	g_prefix_error(error, "%s: ", path);
 	return NULL;
@@ -392,10 +437,27 @@ const GPtrArray *arch_generic_events(void)
 	return built_in_events("generic", arch_resource("shared/generic"), &events);
 }
 
-const struct arch_event *arch_generic_event(const char *name)
+static const struct arch_event *find_event(const GPtrArray *events, const char *name)
 {
-	for_each_pointer (const struct arch_event, event, arch_generic_events())
+	for_each_pointer (const struct arch_event, event, events)
 		if (strcmp(event->name, name) == 0)
 			return event;
 	return NULL;
+}
+
+const struct arch_event *arch_generic_event(const char *name)
+{
+	return find_event(arch_generic_events(), name);
+}
+
+bool arch_rereads(const struct arch *arch, const char *name, const struct arch_event **own)
+{
+	struct profile *profile = profile_of(arch);
+
+	if (!json_object_get(json_object_get(json_object_get(profile->facts, "generic"), "events"),
+	                     name))
+		return false;
+	read_generic(profile, NULL);
+	*own = find_event(profile->generic_events, name);
+	return true;
 }

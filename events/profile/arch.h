@@ -4,9 +4,12 @@
 #include "events/profile/arch_event.h"
 #include "kernels/model/geometry.h"
 
-/* What tells processors apart: CPUID's vendor, family and model, or MIDR's implementer and part. */
+/*
+ * What tells processors apart: CPUID's vendor, family and model, or MIDR's implementer and part.
+ * Where hwloc knows neither, the vendor is all of perf's signature, and the numbers are 0.
+ */
 struct cpu_id {
-	char vendor[16]; /* "GenuineIntel", "AuthenticAMD", "0x41", "IBM" */
+	char vendor[64]; /* "GenuineIntel", "AuthenticAMD", "0x41", "IBM", "0x5b7-0x0-0x0" */
 	unsigned family, model, stepping;
 };
 
@@ -14,7 +17,7 @@ struct arch {
 	char *name, *title;
 	char **aliases;
 	unsigned year;
-	char *isa;       /* "x86_64", "i386", "aarch64", "ppc64le" or "ppc" */
+	char *isa;       /* that of some built-in profile, such as "aarch64" */
 	char **pmus;     /* libpfm4's names, the first of which prefixes its events; ends in NULL */
 	char *core_type; /* on a hybrid processor the kernel's PMU, such as "cpu_atom"; else NULL */
 	struct geometry geometry;
@@ -57,4 +60,6 @@ enum mapping arch_mapping(const struct arch *, const char *name, uint64_t *confi
  * main spelling ("L1-icache-load-misses"), and PAPI's presets ("PAPI_L1_ICM"). NULL if none.
  */
 const struct arch_event *arch_generic_event(const char *name);
+/* False unless the profile has its own reading of such a name: *own, which is NULL for no claim. */
+bool arch_rereads(const struct arch *, const char *name, const struct arch_event **own);
 const GPtrArray *arch_generic_events(void);

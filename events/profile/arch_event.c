@@ -50,7 +50,7 @@ static bool merge_event(json_t *events, const char *name, json_t *own, GError **
 
 	/* What is changed no longer has the included profile's document behind it. */
 	if (json_object_get(own, "like") || json_object_get(own, "class") ||
-	    json_object_get(own, "claim"))
+	    json_object_get(own, "claim") || json_object_get(own, "entry"))
 		json_object_del(earlier, "document");
 	/* A new reading replaces all of the old one. */
 	if (json_object_get(own, "like") ||

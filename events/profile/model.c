@@ -25,6 +25,11 @@ static bool read_signature(const char *text, struct cpu_id *id)
 			                      number(x86, 3, 16)};
 			g_strlcpy(id->vendor, vendors[i], sizeof id->vendor);
 		}
+	if (MATCHES("(?i)^0x[0-9a-f]{1,16}(-0x[0-9a-f]{1,16}){2}$", text)) {
+		g_autofree char *lower = g_ascii_strdown(text, -1);
+
+		g_strlcpy(id->vendor, lower, sizeof id->vendor);
+	}
 	if (word) {
 		unsigned bits = number(word, 1, 16);
 

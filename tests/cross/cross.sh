@@ -11,7 +11,9 @@ cross_select() {
 	ppc64el) triplet=powerpc64le-linux-gnu packages=(valgrind) ;;
 	riscv64)
 		# It came with Debian 13, whose libraries need their own C library. It has no Valgrind.
-		triplet=riscv64-linux-gnu packages=(linux-image-riscv64 busybox-static libc6-dev linux-libc-dev)
+		triplet=riscv64-linux-gnu
+		packages=(linux-image-riscv64 busybox-static libc6-dev linux-libc-dev
+			"binutils-$triplet")
 		suite=trixie compiler_options=" --sysroot=$sysroot -B$sysroot/usr/lib/$triplet"
 		;;
 	esac

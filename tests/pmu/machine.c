@@ -48,6 +48,8 @@ static const struct {
 	{"no-rdpmc", NO_RDPMC, "counters are read by system call only"},
 	{"old-linux", OLD_LINUX, "before 6.6, a generic event cannot name an Arm PMU"},
 	{"no-profile", NO_PROFILE, "its model number is unknown"},
+	{"no-caches", NO_CACHES, "Linux describes no caches"},
+	{"no-flush", NO_FLUSH, "no instruction flushes a line, as in RV64GC"},
 	{"half-l2", HALF_L2, "its L2 really is half of its profile's"},
 	{"island", ISLAND, "the last two cores have no L3, as on Meteor Lake"},
 	{"on-last-core", ON_LAST_CORE, "a user's program runs on the last core type only"},
@@ -93,6 +95,8 @@ static struct geometry reported_geometry(const struct pmu *pmu)
 	const bool amd = machine.model->vendor == AMD;
 	const struct cache first = {(amd ? 64 : 32) << 10, amd ? 2 : 8, 64, false};
 
+	if (machine.faults & NO_CACHES)
+		return (struct geometry){0};
 	if (!(machine.faults & MADE_UP_CACHES))
 		return machine_geometry(pmu);
 	return (struct geometry){.l1i = first,

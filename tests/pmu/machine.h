@@ -42,6 +42,8 @@ enum fault {
 	JITTER = 1 << 16,
 	NO_HUGE_PAGES = 1 << 17,
 	RUN_KERNELS = 1 << 18,
+	NO_CACHES = 1 << 22,
+	NO_FLUSH = 1 << 23,
 	UNCORE = 1 << 24,
 	UNCORE_DENIED = 1 << 25,
 	BOX_DEAD = 1 << 26,

@@ -18,6 +18,8 @@ static bool kernels_run(void)
 
 WRAP(bool, processor_has, (enum isa_feature feature))
 {
+	if (machine.faults & NO_FLUSH && (feature == ISA_FLUSH || feature == ISA_FLUSH_CODE))
+		return false;
 	return (!kernels_run() || REAL(processor_has)(feature)) &&
 	       !(machine.model && machine.model->lacks & 1U << feature);
 }

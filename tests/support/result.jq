@@ -5,9 +5,10 @@ def low: if type == "array" then .[0] else . end;
 def high: if type == "array" then .[1] // infinite else . end;
 
 # For each point of an event: the point, and its count per unit between the two longest windows.
-# An interrupt only ever adds, so the least of the repeats is taken.
+# An interrupt only ever adds, so the least of the repeats is taken, also of those read again.
 def slopes($points):
-	.readings | group_by(.point)[] | sort_by(.n) | .[-2:] as [$short, $long] | select($long)
+	.readings | group_by(.point)[]
+	| group_by(.n) | map(.[0] + {counts: map(.counts[])}) | .[-2:] as [$short, $long] | select($long)
 	| $points[$long.point]
 	+ {index: $long.point,
 	   slope: ((($long.counts | min) - ($short.counts | min)) / ($long.n - $short.n))};
