@@ -143,6 +143,15 @@ static void events_that_were_not_counted_together_do_not_conflict(G_GNUC_UNUSED 
 		"");
 }
 
+static void each_file_has_its_own_findings(G_GNUC_UNUSED void **state)
+{
+	audit("", "branches=9000 instructions=4000");
+	assert_string_equal(impossible(shell("cp counts.csv again.csv; calibrate compare --json "
+	                                     "counts.csv again.csv")
+	                                       ->json),
+	                    "branches instructions; branches instructions");
+}
+
 static void a_name_stands_for_what_linux_counts(G_GNUC_UNUSED void **state)
 {
 	static const char *const cases[][3] = {
@@ -297,6 +306,7 @@ int main(void)
 		cmocka_unit_test(the_smallest_set_that_conflicts_is_named),
 		cmocka_unit_test(what_can_be_right_is_not_impossible),
 		cmocka_unit_test(events_that_were_not_counted_together_do_not_conflict),
+		cmocka_unit_test(each_file_has_its_own_findings),
 		cmocka_unit_test(a_name_stands_for_what_linux_counts),
 		cmocka_unit_test(shares_lie_within_the_whole_and_add_up),
 		cmocka_unit_test(no_processor_that_keeps_its_claims_is_accused),

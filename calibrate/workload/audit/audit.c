@@ -20,14 +20,6 @@ static void impossibility_free(void *data)
 	g_free(finding);
 }
 
-static bool is_reported(const struct audit *audit, const char *event)
-{
-	for_each_pointer (const struct impossibility, finding, audit->findings)
-		if (g_ptr_array_find(finding->events, event, NULL))
-			return true;
-	return false;
-}
-
 static void check_counts(struct audit *audit, bool together)
 {
 	g_auto(groups_t) core_types = groups_new();
@@ -37,7 +29,8 @@ static void check_counts(struct audit *audit, bool together)
 		return;
 	check_dead(audit);
 	for_each_element (const struct count, count, audit->run->counts)
-		if (audit_is_hardware(audit, count) && !is_reported(audit, count->event))
+		if (audit_is_hardware(audit, count) &&
+		    !g_hash_table_contains(audit->accused, count->event))
 			groups_add(&core_types, meaning_core_type(count->event) ?: "", count);
 	for_each_pointer (const struct group, group, core_types.list)
 		check_laws(audit, group->items);
@@ -88,13 +81,15 @@ static void check_shares(struct audit *audit, const struct breakdown *breakdown)
 
 GPtrArray *audit_counts(struct counts *counts, struct meanings *meanings, GPtrArray *warnings)
 {
-	g_autoptr(GHashTable) told = map_new(NULL);
+	g_autoptr(GHashTable) told = map_new(NULL), accused = g_hash_table_new(NULL, NULL);
 	struct audit audit = {
 		counts,   meanings, g_ptr_array_new_with_free_func(impossibility_free),
-		warnings, told,     NULL};
+		warnings, told,     NULL,
+		accused};
 
 	for_each_pointer (const struct run, run, counts->runs) {
 		audit.run = run;
+		g_hash_table_remove_all(accused);
 		if (!run->simulated)
 			check_counts(&audit, run_at < RUNS_AUDITED);
 		for_each_pointer (const struct breakdown, breakdown, run->breakdowns)

@@ -25,6 +25,8 @@ void audit_report(struct audit *audit, bool impossible, GPtrArray *events, const
 	const struct run *run = audit->run;
 	const bool placed = run->file && audit->counts->runs->len > 1;
 
+	for (guint i = 0; impossible && i < names->len; i++)
+		g_hash_table_add(audit->accused, names->pdata[i]);
 	if (!g_hash_table_add(audit->told, g_strconcat(run->file ?: "", "\n", list, NULL)) ||
 	    (impossible ? audit->findings : audit->warnings)->len >= FINDINGS_MAX)
 		return;

@@ -19,6 +19,7 @@ struct audit {
 	GPtrArray *findings, *warnings;
 	GHashTable *told; /* what holds in many runs is said once */
 	const struct run *run;
+	GHashTable *accused; /* that run's events which are in a finding */
 };
 
 /* Takes the events over. Unless it is impossible, it is a warning. */
