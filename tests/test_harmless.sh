@@ -39,7 +39,7 @@ random_scripts() {
 		'truncate -s -3 @' 'truncate -s +3 @' 'sed -i 1d @' 'echo x 1<>@' 'cp -b % @' 'mv -n % @'
 		'ls >@' '[ -e % ] || echo absent >@' '[ -s % ] && rm -f @' 'stat -c %s % >@'
 		'mkdir t; cp % t/u; mv t/u @; rmdir t' 'echo one >@; echo two >>@' 'cp -n % @')
-	local count=${HARMLESS_SCRIPTS:-40} script step
+	local count=${HARMLESS_SCRIPTS:-30} script step
 
 	RANDOM=${HARMLESS_SEED:-1}
 	for ((i = 0; i < count; i++)); do

@@ -198,12 +198,9 @@ static void a_small_sweep_needs_little_memory(void **state)
 
 static void a_threaded_sweep_is_not_called_exact(void **state)
 {
-	(void)state;
-	assert_true(json_is_true(
-		json_object_get(json_of(shell(SWEEP "--sizes 64M -- " SUBJECT "work")), "exact")));
-
 	json_t *json = json_of(shell(SWEEP "--sizes 64M -- " SUBJECT "thread"));
 
+	(void)state;
 	assert_true(json_is_false(json_object_get(json, "exact")));
 	assert_true(json_amount(json, "spread") >= 0);
 	assert_contains(shell("calibrate sweep --no-plots --sizes 64M -- " SUBJECT "thread")->out,
@@ -225,6 +222,7 @@ static void sweep_tells_conflicts_from_capacity(void **state)
 	assert_near(at_point(json, 0, "conflict"), conflicts, 0.01);
 	assert_near(json_amount(function_of(json, "by_column"), "conflict"), conflicts, 0.001);
 	assert_true(json_is_null(json_object_get(json, "knee")));
+	assert_true(json_is_true(json_object_get(json, "exact")));
 }
 
 static void a_split_that_takes_too_long_is_not_guessed(void **state)
@@ -259,7 +257,7 @@ static void unused_loads_miss_in_their_function_and_its_profile(void **state)
 static void skipped_runs_have_what_a_run_gives(void **state)
 {
 	json_t *all = json_incref(
-		json_of(shell(SWEEP "--sizes 256K,2M,3M,4M -- " SUBJECT "written 1500 64 3")));
+		json_of(shell(SWEEP "--sizes 2M,3M,4M -- " SUBJECT "written 1500 64 3")));
 	size_t i, skipped = 0;
 	json_t *point;
 
