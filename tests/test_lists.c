@@ -215,6 +215,7 @@ static void a_broken_or_foreign_list_names_the_place(G_GNUC_UNUSED void **state)
 		 ENTRY("L2_RQSTS.ALL_RFO", "0x3", "0x1") "]", "a processor with other codes, not of sapphirerapids"},
 		{"spr", "perfmon/S/events/s_uncore.json", INTEL("{'EventName': 'U', 'Unit': 'CHA'}"), "it lists no events for the cores"},
 		{"icelake", "perfmon", NULL, "mapfile.csv: no row is for icelake"},
+		{"c910", "pmu-events", NULL, "mapfile.csv: no row is for thead-c900"},
 		{"icelake", "perfmon/S/events/s_core.json", NULL, "events of GenuineIntel-6-8F, not of icelake"},
 		{"adl", "perfmon/H/events/small_core.json", NULL, "GenuineIntel-6-97 Atom, not of alderlake-p"},
 		{"zen3", "pmu-events/arch/x86/four", NULL, "not of zen3"},

@@ -57,6 +57,28 @@ static void an_honest_pmu_is_never_convicted(void **machine)
 	assert_contains(json_text(json_object_get(run->json, "machine"), "cpu"), "no chip");
 }
 
+/* As on RV64GC. Fewer verdicts are possible, and none may be wrong. */
+static void without_a_flush_no_verdict_is_wrong(G_GNUC_UNUSED void **state)
+{
+	const struct outcome *run = shell(ON "neoverse,no-flush,no-caches,no-rdpmc" RUN);
+	size_t i, documented = 0;
+	json_t *event;
+
+	json_array_foreach (events_of(run), i, event) {
+		if (g_str_equal(json_text(event, "verdict"), "as-documented"))
+			documented++;
+		else
+			assert_string_equal(json_text(event, "verdict"), "inconclusive");
+	}
+	assert_true(documented >= i / 2);
+	assert_contains(run->out, "no cache flush that programs may use");
+
+	skip_without_x86_tables();
+	run = shell(ON "nehalem,no-flush,counts-fetches" RUN "--event L1I:MISSES");
+	assert_string_not_equal(json_text(json_array_get(events_of(run), 0), "verdict"),
+	                        "as-documented");
+}
+
 /* Each counter's read is an exit to the host, so a window takes far longer than its cycles. */
 static void slow_reads_leave_cycles_steady(G_GNUC_UNUSED void **state)
 {
@@ -490,6 +512,7 @@ int main(void)
 #endif
 		cmocka_unit_test(a_points_counts_depend_on_no_other_point),
 		cmocka_unit_test(the_kernels_run_on_each_machine),
+		cmocka_unit_test(without_a_flush_no_verdict_is_wrong),
 		cmocka_unit_test(slow_reads_leave_cycles_steady),
 		cmocka_unit_test(a_counter_of_fetches_is_named),
 		cmocka_unit_test(valgrind_runs_beside_the_simulated_pmu),

@@ -76,7 +76,8 @@ static void choose_model(struct selection *selection, const struct cpu_id *id,
 {
 	struct vocabulary *vocabulary = selection->vocabulary;
 
-	if (arch) {
+	/* A whole instruction set's profile fits this processor too, but another's codes do not. */
+	if (arch && !g_str_equal(arch->name, arch->isa)) {
 		choose_profile(selection, arch);
 		if (!vocabulary->chosen->native)
 			vocabulary->chosen->id = *id;

@@ -118,6 +118,14 @@ static char *descend(const char *top, const struct list_owner *owner)
 	return path;
 }
 
+static bool refuse_unlisted(const char *folder, const struct list *list, GError **error)
+{
+	return list_foreign(error,
+	                    "%s/mapfile.csv: no row is for %s; get a newer list, or name the "
+	                    "processor with --arch",
+	                    folder, list->owner->label);
+}
+
 /*
  * Narrows *path to the owner's list by the mapfile in that folder. The first row for a processor
  * decides. A path that no row mentions stays as it is, and anonymous.
@@ -150,11 +158,7 @@ static bool follow_mapfile(const char *folder, char **path, struct list *list, G
 				whose = g_strjoin(" ", row[MAP_ID], role_of(row), NULL);
 		}
 	if (rows && g_str_equal(folder, *path))
-		return list_foreign(
-			error,
-			"%s/mapfile.csv: no row is for %s; get a newer list, or name the "
-			"processor with --arch",
-			folder, list->owner->label);
+		return refuse_unlisted(folder, list, error);
 	return rows && (!whose || list_refuse(list, list->source, whose, error));
 }
 
@@ -226,6 +230,10 @@ static bool read_path(struct list *list, const char *typed, GError **error)
 	g_autofree char *top =
 		g_str_has_suffix(real, "/mapfile.csv") ? g_path_get_dirname(real) : g_strdup(real);
 	g_autofree char *path = descend(top, list->owner), *folder = g_strdup(path);
+	if (g_str_has_suffix(path, "/pmu-events/arch") && !has_mapfile(path)) {
+		text_replace(&path, "%s/*", folder);
+		return refuse_unlisted(path, list, error);
+	}
 	for (int up = 0; up < MAPFILE_ABOVE && !has_mapfile(folder); up++) {
 		g_autofree char *below = folder;
 		folder = g_path_get_dirname(below);
