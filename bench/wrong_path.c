@@ -27,7 +27,7 @@ static double probe_after(struct trial *trial, uint64_t size)
 	uintptr_t place = 0, zero = 0, loaded = 0;
 
 	for (size_t line = 1; line < LINES; line++)
-		isa_flush(base + line * STEP);
+		isa_flush_code(base + line * STEP);
 	isa_drain();
 	trial->walk.size = size;
 	trial_run(trial, ROUNDS);

@@ -138,7 +138,7 @@ static bool branch_expect(struct point *point, const struct target *target, stru
 
 static bool branch_prepare(struct trial *trial, struct why *why)
 {
-	return walk_write_functions(trial, 0, why);
+	return walk_write_functions(&trial->walk, &trial->memory, 0, why);
 }
 
 static const struct default_points branch_points[] = {

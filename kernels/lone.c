@@ -4,25 +4,33 @@
  * hardware has nothing to add and nothing to hide: one miss at every level. The line is drawn at
  * random, so that a call is resolved, and its line fetched, only after the flush.
  *
- * The control flushes a line that is never used. A flush may itself count as a store or a machine
- * clear, so it is the difference of the two that is judged.
+ * A flush may itself count as a store, an eviction or a machine clear, and differently if its line
+ * is absent. So the control flushes present lines too: those of a spare buffer, each once and never
+ * to be used. It is the difference of the two that is judged.
  */
 #include "kernels/core/kit.h"
 
 enum { OP, SIZE, BYTES, LOADS, BLOCKS, NEIGHBOURS, FLUSH };
 enum { LOAD, STORE, CALL };
+/* The rounds of the longer window, where L1 has room for as many spare lines. */
+enum { ROUNDS_MOST = 256 };
 
 // clang-format off
 #define ROUND(before, flush, access, after)                                                                \
 	__asm__ volatile(ASM_SAVE_STACK(stack)                                                     \
 	                 "1:" ASM_DRAW(offset, places)                                             \
-	                 before ASM_MOVE(value, offset) ASM_ADD(value, flushed)                         \
+	                 before                                                                    \
+	                 ASM_MOVE(value, n) ASM_AND(value, spare_mask) ASM_MUL(value, step)        \
+	                 ASM_MOVE(drawn, offset) ASM_AND(drawn, drawn_mask)                        \
+	                 ASM_ADD(value, drawn) ASM_ADD(value, flushed)                             \
 	                 flush                                                                     \
 	                 ASM_DRAIN access ASM_DRAIN                                                \
 	                 ASM_REPEAT(n, "1b")                                                       \
 	                 ASM_RESTORE_STACK(stack) after                                            \
-	                 : INOUT(random), INOUT(n), TEMP(offset), TEMP(value), TEMP(stack)         \
-	                 : IN(base), IN(flushed), IN(step), IN(places), IN(multiplier)             \
+	                 : INOUT(random), INOUT(n), TEMP(offset), TEMP(value), TEMP(drawn),        \
+	                   TEMP(stack)                                                             \
+	                 : IN(base), IN(flushed), IN(step), IN(places), IN(multiplier),            \
+	                   IN(spare_mask), IN(drawn_mask)                                          \
 	                 : ISA_VECTOR_CLOBBERS ISA_AND_CALL_CLOBBERS)
 /* With absent neighbours, the lines before and after it go too. */
 #define LOOP(before, flush, access, after)                                                                 \
@@ -47,16 +55,31 @@ static uint64_t places_of(const struct point *point)
 	return walk_places(&point->walk) / 2;
 }
 
+/* A power of two, which fills at most half of L1. */
+static uint64_t spare_lines(const struct point *point, const struct target *target)
+{
+	const struct cache *cache =
+		point->params[OP] == CALL ? &target->geometry.l1i : &target->geometry.l1d;
+	uint64_t lines = ROUNDS_MOST;
+
+	while (lines > 4 && cache->size && lines * cache_line(cache) > cache->size / 2)
+		lines /= 2;
+	return lines;
+}
+
 static void lone_run(struct trial *trial, uint64_t units)
 {
 	const uint64_t *params = trial->point->params;
 	const uintptr_t step = trial->walk.step, places = places_of(trial->point);
 	const uintptr_t multiplier = RANDOM_MULTIPLIER;
 	const uint8_t *base = trial->memory.base + trial->walk.size / 4;
+	/* The same instructions pick either the drawn line or the next spare one. */
+	const uintptr_t spare_mask =
+				params[FLUSH] ? spare_lines(trial->point, trial->target) - 1 : 0,
+			drawn_mask = params[FLUSH] ? 0 : UINTPTR_MAX;
 	const uint8_t *flushed =
-		(params[FLUSH] ? trial->evictor.base + trial->walk.size / 4 : base) -
-		params[NEIGHBOURS] * step;
-	uintptr_t n = units, random = trial->random, offset, value, stack;
+		(params[FLUSH] ? trial->evictor.base + step : base) - params[NEIGHBOURS] * step;
+	uintptr_t n = units, random = trial->random, offset, value, drawn, stack;
 
 	if (params[OP] == CALL) {
 		LOOP("", ASM_FLUSH_CODE, ASM_ADD(offset, base) ASM_CALL_TO(offset), "")
@@ -77,7 +100,8 @@ static void expect_instructions(struct point *point, const struct target *target
 	const int flush = params[OP] == CALL ? ISA_FLUSH_CODE_INSNS : 1;
 	const double nops = (double)params[BLOCKS] * CODE_BLOCK / NOP_BYTES - 1;
 
-	expect_loop(point, 1 + flushes * (flush + 1) + 2 * ISA_DRAIN_INSNS);
+	expect_loop(point, 6 + flushes * (flush + 1) + 2 * ISA_DRAIN_INSNS);
+	expect(point, Q_INT_MULTIPLIES, 1);
 	expect_draw(point);
 	expect(point, Q_FENCES, 2);
 	if (params[OP] == CALL) {
@@ -142,7 +166,7 @@ static bool lone_expect(struct point *point, const struct target *target, struct
 	point->walk =
 		(struct walk){params[SIZE], line, params[OP] == CALL ? ACCESS_FETCH : ACCESS_LOAD,
 	                      .order = ORDER_RANDOM};
-	expect_windows(point, 64);
+	expect_windows(point, spare_lines(point, target) / 4);
 	/* The sum of many short runs evens out whatever a run has in common with its control. */
 	point->fixed_windows = true;
 	expect_instructions(point, target);
@@ -154,17 +178,32 @@ static bool lone_expect(struct point *point, const struct target *target, struct
 	return true;
 }
 
+/* The spare lines, and a neighbour at either end. */
+static struct walk spare_walk(const struct trial *trial)
+{
+	struct walk spare = trial->walk;
+
+	spare.size = (spare_lines(trial->point, trial->target) + 2) * spare.step;
+	return spare;
+}
+
 static bool lone_prepare(struct trial *trial, struct why *why)
 {
 	const uint64_t *params = trial->point->params;
+	const struct walk spare = spare_walk(trial);
 
-	return region_obtain(&trial->evictor, (struct backing_wanted){.size = params[SIZE]}, why) &&
-	       (params[OP] != CALL || walk_write_functions(trial, params[BLOCKS], why));
+	return region_obtain(&trial->evictor, (struct backing_wanted){.size = spare.size}, why) &&
+	       (params[OP] != CALL ||
+	        (walk_write_functions(&trial->walk, &trial->memory, params[BLOCKS], why) &&
+	         walk_write_functions(&spare, &trial->evictor, 1, why)));
 }
 
 static bool lone_arm(struct trial *trial, uint64_t units, struct why *why)
 {
+	const struct walk spare = spare_walk(trial);
+
 	lone_run(trial, 2);
+	walk_touch(&spare, &trial->evictor, walk_places(&spare));
 	return walk_arm(trial, units, why);
 }
 

@@ -37,9 +37,13 @@ static const struct default_points scatter_points[] = {
 	{.params = "step=LINE|3*LINE places=4*L2/LINE op=store pages=best"},
 	{.params = "step=4K_AND_LINE places=1024 op=store start=cold pages=best"},
 	{.params = "step=LINE*FAR places=2048 op=store start=cold pages=best"},
-	{"step=LINE places=L1D/LINE/7|4*L1D/LINE order=random pages=best", .with = MODEL_PREFETCH},
-	{"step=LINE places=4*L1D/LINE op=store order=random pages=best", .with = MODEL_PREFETCH},
-	{"step=LINE places=2*L2/LINE op=store order=random pages=best", .with = MODEL_PREFETCH},
+	/* Conservation: it fits, so no line is filled twice. */
+	{"step=LINE places=L1D/LINE/3 op=store start=cold", .with = MODEL_PREFETCH},
+	/* A known share misses one level and hits the next. */
+	{"size=L1D/4 order=random pages=best", .with = MODEL_PREFETCH},
+	{"size=2*L1D|4*L1D|3*L2|6*L2|PAST_L3 op=load|store order=random pages=best",
+         .with = MODEL_PREFETCH},
+	{"size=2*L3 order=random pages=best", .with = MODEL_PREFETCH},
 	/* A miss of every TLB, once for each page. */
 	{.params = "step=PAGES_APART places=1024|512 start=cold-tlb op=load|store"},
 	/* The largest first: the others reuse its memory. */

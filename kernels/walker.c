@@ -82,6 +82,9 @@ static void expect_random_order(struct point *point, const struct walk *walk,
 	if (!models(target, MODEL_PREFETCH) &&
 	    walk_places(walk) * cache_line(&target->geometry.l1i) > target->geometry.l1i.size / 2)
 		misses->hi = fmin(1, misses->hi + 2 / places);
+	/* A cache of decoded instructions may hold twice as many short lines as L1I, besides. */
+	if (models(target, MODEL_PREFETCH) && point->params[BLOCKS] == 1 && walk->step > CODE_BLOCK)
+		misses->lo = fmax(0, 1 - 3 * (1 - misses->lo));
 	/* The line that was predicted in place of the drawn one may be absent as well, where not
 	 * all fit. */
 	point->expected[Q_L1I_WRONG_PATH_MISS] = range_up_to(misses->hi);
@@ -165,8 +168,11 @@ static bool write_ring(struct trial *trial, uint64_t blocks, struct why *why)
 
 static bool walker_prepare(struct trial *trial, struct why *why)
 {
-	return (trial->walk.order == ORDER_RANDOM ? walk_write_functions : write_ring)(
-		trial, trial->point->params[BLOCKS], why);
+	const uint64_t blocks = trial->point->params[BLOCKS];
+
+	return trial->walk.order == ORDER_RANDOM
+	               ? walk_write_functions(&trial->walk, &trial->memory, blocks, why)
+	               : write_ring(trial, blocks, why);
 }
 
 static const struct default_points walker_points[] = {
@@ -179,7 +185,8 @@ static const struct default_points walker_points[] = {
 	{"size=4*ITLB*PAGE_AND_LINE step=PAGE_AND_LINE pages=best", .with = MODEL_TLBS},
 	/* These would take a simulator seconds, and tell it nothing new. */
 	{"size=4*L2 order=shuffled|ascending", .with = MODEL_MIDDLE_CACHE},
-	{"size=4*L2|8*L2 order=random blocks=1", .with = MODEL_MIDDLE_CACHE},
+	{"size=6*L2 order=ascending blocks=1 pages=best", .with = MODEL_MIDDLE_CACHE},
+	{"size=3*L2|6*L2 order=random blocks=1 pages=best", .with = MODEL_MIDDLE_CACHE},
 	{"size=8*L1I", .with = MODEL_MIDDLE_CACHE},
 	{"size=16*L1I order=random", .with = MODEL_MIDDLE_CACHE},
 	{"size=16*L1I order=random blocks=1", .with = MODEL_MIDDLE_CACHE},
@@ -188,6 +195,7 @@ static const struct default_points walker_points[] = {
 	{.params = "size=4*L1I order=ascending"},
 	{.params = "size=4*L1I order=ascending blocks=2"},
 	{.params = "size=L1I/4|4*L1I order=random"},
+	{"size=2*L1I order=random", .with = MODEL_PREFETCH},
 	{.params = "size=4*L1I order=random blocks=1"},
 	/* One line of each page: few lines to translate, and too many for their sets in L2. */
 	{"size=4*L2 step=4096", .without = MODEL_PHYSICAL},

@@ -94,7 +94,8 @@ static bool wrong_path_expect(struct point *point, const struct target *target, 
 static bool wrong_path_prepare(struct trial *trial, struct why *why)
 {
 	trial->memory.base[0] = 0;
-	return trial->walk.access != ACCESS_FETCH || walk_write_functions(trial, 0, why);
+	return trial->walk.access != ACCESS_FETCH ||
+	       walk_write_functions(&trial->walk, &trial->memory, 0, why);
 }
 
 static const struct default_points wrong_path_points[] = {

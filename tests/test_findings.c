@@ -61,19 +61,121 @@ static const struct judgement *assert_finding(const char *name, struct counter c
 
 static void a_count_of_fetches_is_no_count_of_misses(G_GNUC_UNUSED void **state)
 {
-	const char *side_effects = "l1i_miss=1,l1i_stream_miss=0:1,l1i_unused_neighbour=0:1";
-	const struct judgement *honest = assert_finding(
-		"L1I:MISSES", counting(side_effects), FINDING_AS_CLAIMED, "Counts each L1I miss.");
+	const char *side_effects = "l1i_miss=1,l1i_stream_miss=1,l1i_unused_neighbour=0:1";
+	const struct judgement *honest =
+		assert_finding("L1I:MISSES", counting(side_effects), FINDING_AS_CLAIMED,
+	                       "Counts each L1I miss, prefetched lines included.");
 
 	assert_true(honest->resolution < 0.15);
 	assert_contains(remarks_of(honest), "Also counts");
-	assert_contains(remarks_of(honest), "An error of");
+	assert_contains(remarks_of(honest), "best fit is 1");
 	assert_finding("L1I:MISSES", counting("l1i_miss=1,l1i_stream_miss=1,l1i_extra_fetch=1"),
 	               FINDING_OTHER_WEIGHTS, "also each further 16-byte fetch");
 	assert_finding("L1I:MISSES", counting("l1i_miss=4,l1i_stream_miss=4"),
 	               FINDING_OTHER_WEIGHTS, "Reads 4 times");
 	assert_finding("L1I:MISSES", counting("l2_code_miss=1"), FINDING_OTHER_WEIGHTS,
 	               "each L2 code miss, not each L1I miss");
+}
+
+static struct measured_weight measured_of(const struct judgement *judgement)
+{
+	return g_array_index(judgement->measured, struct measured_weight, 0);
+}
+
+static void a_pass_gives_the_weight_that_was_measured(G_GNUC_UNUSED void **state)
+{
+	const struct judgement *judgement =
+		assert_finding("L1I:MISSES", counting("l1i_miss=1.035"), FINDING_AS_CLAIMED,
+	                       "Counts each L1I miss.");
+	const struct fit fit = judgement_measured_fit(judgement);
+	const struct range interval = measured_of(judgement).interval;
+
+	assert_float_equal(fit_weight(&fit, Q_L1I_MISS).value, 1.035, 0.012);
+	assert_true(interval.lo < 1.035 && interval.hi > 1.035 && interval.hi < 1.15);
+	assert_true(judgement->resolution >= interval.hi - 1);
+	assert_contains(remarks_of(judgement), "best fit is 1.0");
+}
+
+static void a_source_without_scatter_has_no_tolerance_for_it(G_GNUC_UNUSED void **state)
+{
+	struct counter counter = counting("instructions=1.008");
+	struct result_event *event =
+		result_add_event(bed->result, "planted", &source_perf, claim_of("instructions"));
+
+	for (uint32_t i = 0; i < bed->points->len; i++)
+		for (uint64_t n = 1000; n <= 4000; n *= 4) {
+			const double count =
+				round(1.008 * bed->truth[i][Q_INSTRUCTIONS] * (double)n);
+
+			readings_add(&event->readings,
+			             &(struct reading){i, 3, 0, n, (double[]){count, count, count},
+			                               NULL});
+		}
+	check_finding(bed->result, event, FINDING_OTHER_WEIGHTS, "1.008 for each instruction");
+	counter.background = 0.0001;
+	assert_float_equal(
+		measured_of(assert_finding("instructions", counter, FINDING_AS_CLAIMED, "")).value,
+		1.008, 0.001);
+}
+
+static void a_blend_of_levels_does_not_pass(G_GNUC_UNUSED void **state)
+{
+	const char *name = "L2_RQSTS:LD_MISS";
+
+	assert_finding(name, counting("l2_load_miss=1"), FINDING_AS_CLAIMED, "");
+	assert_finding(name, counting("l2_load_miss=1,l2_unused_neighbour=1"), FINDING_AS_CLAIMED,
+	               "prefetched lines included");
+	/* Prefetches make up for what is missing at every point. */
+	assert_contains(
+		remarks_of(assert_finding(
+			name,
+			counting("l2_load_miss=0.5,llc_load_miss=0.5,l2_unused_neighbour=1:2"),
+			FINDING_RIVALS, "last-level load miss")),
+		"hides the level");
+}
+
+static void hits_of_l2_are_measured(G_GNUC_UNUSED void **state)
+{
+	assert_finding("MEM_LOAD_RETIRED:L2_HIT", counting("l1d_load_miss=1,l2_load_miss=-1"),
+	               FINDING_AS_CLAIMED, "");
+}
+
+static void hits_behind_a_prefetcher_are_no_fraction(G_GNUC_UNUSED void **state)
+{
+	assert_finding(NULL,
+	               counting("l1d_load_miss=1,l2_load_miss=-1,l1d_stream_miss=0.15,l2_stream_"
+	                        "miss=-0.15"),
+	               FINDING_WEIGHTS, "Counts each L1D load miss, less each L2 load miss");
+}
+
+static void points_that_could_not_run_are_not_advised_again(G_GNUC_UNUSED void **state)
+{
+	for_each_pointer (struct result_point, point, bed->result->points)
+		if (point->control >= 0) {
+			point->for_plot = true;
+			point->left_out = g_strdup("this processor has no flush");
+		}
+	assert_contains(remarks_of(assert_finding("L1I:MISSES", counting("l1i_miss=1"),
+	                                          FINDING_UNMEASURED, "")),
+	                "could not run: this processor has no flush.");
+}
+
+static void one_mechanism_gives_both_figures(G_GNUC_UNUSED void **state)
+{
+	struct counter misses = counting("l1d_load_miss=1"), walks = counting("stlb_load_miss=1");
+
+	misses.flush = 1;
+	assert_finding("L2_RQSTS:LOADS", misses, FINDING_AS_CLAIMED, "");
+	misses.after_flush = 1;
+	assert_finding("L2_RQSTS:LOADS", misses, FINDING_ONE_MECHANISM,
+	               "Reads 128 for lone flushed lines (expected 64), but ");
+	misses.after_flush = -1;
+	assert_finding("L2_RQSTS:LOADS", misses, FINDING_ONE_MECHANISM, "Reads 0 ");
+	assert_finding("L2_RQSTS:LOADS", counting("l1d_load_miss=2"), FINDING_OTHER_WEIGHTS,
+	               "Reads 2 times");
+	walks.after_cold_tlb = 1;
+	assert_finding("DTLB_LOAD_MISSES:WALK_COMPLETED", walks, FINDING_ONE_MECHANISM,
+	               "with cold TLBs");
 }
 
 static void a_tlb_claim_has_no_room_for_cache_misses(G_GNUC_UNUSED void **state)
@@ -86,7 +188,7 @@ static void a_miss_behind_a_prefetcher_is_named(G_GNUC_UNUSED void **state)
 {
 	const struct judgement *judgement = assert_finding(
 		NULL, counting("l1d_load_miss=1,l1d_stream_miss=0:1,l1d_unused_neighbour=0:1"),
-		FINDING_WEIGHTS, "Counts each L1D load miss.");
+		FINDING_WEIGHTS, "Counts each L1D load miss, prefetched lines included.");
 
 	assert_contains(remarks_of(judgement), "in a stream of loads");
 	assert_contains(remarks_of(judgement), "prefetched in vain");
@@ -383,6 +485,20 @@ static void what_a_verdict_rests_on_is_read_again(G_GNUC_UNUSED void **state)
 	assert_true(asks_for(&coarse_loads, NULL, Q_L1I_EXTRA_FETCH));
 }
 
+static void a_stall_for_memory_rests_while_l2_is_waited_for(G_GNUC_UNUSED void **state)
+{
+	struct claim claim = {.duration = DURATION_STALL};
+	const struct counter far = ticking(3, "l2_code_miss=1"), near = ticking(3, "l1i_miss=1");
+
+	claim.weights[Q_L2_CODE_MISS] = (struct range){1, INFINITY};
+	bed_free(bed);
+	bed = bed_new(&arch_find("zen4")->geometry, 1);
+	assert_int_equal(bed_run(bed, "far", &claim, &far)->judgement.verdict,
+	                 VERDICT_AS_DOCUMENTED);
+	assert_int_not_equal(bed_run(bed, "near", &claim, &near)->judgement.verdict,
+	                     VERDICT_AS_DOCUMENTED);
+}
+
 static void a_stall_follows_the_wait_that_it_names(G_GNUC_UNUSED void **state)
 {
 	const char *name = "L1I:CYCLES_STALLED";
@@ -409,6 +525,13 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(a_count_of_fetches_is_no_count_of_misses),
+		TEST(a_pass_gives_the_weight_that_was_measured),
+		TEST(a_source_without_scatter_has_no_tolerance_for_it),
+		TEST(a_blend_of_levels_does_not_pass),
+		TEST(hits_of_l2_are_measured),
+		TEST(hits_behind_a_prefetcher_are_no_fraction),
+		TEST(points_that_could_not_run_are_not_advised_again),
+		TEST(one_mechanism_gives_both_figures),
 		TEST(a_tlb_claim_has_no_room_for_cache_misses),
 		TEST(a_miss_behind_a_prefetcher_is_named),
 		TEST(two_runs_agree_whatever_the_prefetcher_hides),
@@ -427,6 +550,7 @@ int main(void)
 		TEST(a_stall_whose_pace_is_not_known_does_not_pass),
 		TEST(many_prefetches_for_a_miss_are_no_stall),
 		TEST(what_a_verdict_rests_on_is_read_again),
+		TEST(a_stall_for_memory_rests_while_l2_is_waited_for),
 		TEST(a_stall_follows_the_wait_that_it_names),
 	};
 

@@ -6,7 +6,7 @@ static void a_pass_needs_its_weights_measured(G_GNUC_UNUSED void **state)
 	const struct judgement *passed = assert_finding(EVENT(LOADS, 1, 1, 2, 8, 8, 0, 1),
 	                                                FINDING_AS_CLAIMED, "Counts each load.");
 
-	assert_true(passed->resolution >= 0.01 && passed->resolution < 0.05);
+	assert_true(passed->resolution >= 0.001 && passed->resolution < 0.01);
 	assert_finding(EVENT(LOADS, 1, 1, 2, 8, 8, NAN, 1), FINDING_UNMEASURED,
 	               "whether it also counts each store");
 	assert_finding(EVENT(L1D, 0, NAN, NAN, NAN, 0, 0, NAN), FINDING_UNMEASURED,
@@ -361,8 +361,24 @@ static void windows_that_disagree_twice_are_no_burst(G_GNUC_UNUSED void **state)
 	struct result_event *event = count_loads_at(60, LOADS);
 
 	bend(event, 10, 1, 1);
-	assert_finding(event, FINDING_AS_CLAIMED, "");
+	assert_finding(event, FINDING_FAR_WINDOW, "");
 	bend(event, 11, 1, 1);
+	assert_finding(event, FINDING_WINDOWS_DISAGREE, "");
+}
+
+static void a_far_window_counts_even_where_the_claim_allows_much(G_GNUC_UNUSED void **state)
+{
+	struct result_event *event = count_loads_at(60, "loads=1,l1d_unused_neighbour=0:32");
+
+	for (uint32_t point = 60; point < 84; point++) {
+		add_point("other", "loads=1,l1d_unused_neighbour=1", 10);
+		WINDOW(event, point, N, N, N, N, N, N);
+		WINDOW(event, point, 4 * N, 80 * N, 80 * N, 80 * N, 80 * N, 80 * N);
+		if (point > 60)
+			continue;
+		assert_finding(event, FINDING_FAR_WINDOW, "far too much");
+		assert_true(asks_again_for(event, point));
+	}
 	assert_finding(event, FINDING_WINDOWS_DISAGREE, "");
 }
 
@@ -474,7 +490,7 @@ static void a_whole_less_its_part_is_measured_as_one(G_GNUC_UNUSED void **state)
 		add_point("other", "nops=0.5:1", 1);
 	}
 	assert_finding(EVENT("nops=1,int_multiplies=-1", 0, 0, 0, 0, 0, 0, 0, 0, 0.75, 0, 0.75),
-	               FINDING_UNMEASURED, "from 0.74 to 1.5");
+	               FINDING_UNMEASURED, "from 0.75 to 1.5");
 }
 
 static void a_point_where_the_room_cancels_a_weight_bounds_no_multiple(G_GNUC_UNUSED void **state)
@@ -516,8 +532,8 @@ static void a_multiple_has_a_multiple_of_the_room(G_GNUC_UNUSED void **state)
 
 static void a_simulators_streams_are_misses(G_GNUC_UNUSED void **state)
 {
-	for (int i = 0; i < 2; i++)
-		add_point("other", "instructions=16,l1i_stream_miss=1,l1i_extra_fetch=3", 1);
+	add_point("other", "instructions=16,l1i_stream_miss=1,l1i_extra_fetch=3", 1);
+	add_point("other", "instructions=4,l1i_stream_miss=1", 1);
 	for (guint i = 0; i < result->points->len; i++)
 		point_at(i)->expected[Q_LLC_CODE_MISS] = RANGE_UNKNOWN;
 
@@ -577,6 +593,7 @@ int main(void)
 		TEST(a_cold_start_is_judged_on_its_total),
 		TEST(a_few_timed_points_make_no_clock),
 		TEST(windows_that_disagree_twice_are_no_burst),
+		TEST(a_far_window_counts_even_where_the_claim_allows_much),
 		TEST(one_repeat_of_many_high_points_may_be_noise),
 		TEST(an_event_is_not_dead_before_it_has_met_every_point),
 		TEST(what_is_read_again),

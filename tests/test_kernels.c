@@ -127,6 +127,22 @@ static void hardware_is_expected_only_far_from_the_knee(void **state)
 	assert_expected(Q_LLC_LOAD_MISS, 1 - 8.25 / 32, 1);
 }
 
+static void random_draws_miss_what_does_not_fit(void **state)
+{
+	(void)state;
+	/* Of 2,048 lines L1 holds 512, less an eighth or plus a sixteenth. */
+	assert_true(parse(&nehalem, false, "scatter size=128K order=random op=store", 0));
+	assert_expected(Q_L1D_STORE_MISS, 1 - 544.0 / 2048, 1 - 448.0 / 2048);
+	assert_true(parse(&nehalem, false, "walker size=1536K order=random", 0));
+	assert_expected(Q_L2_CODE_MISS, 1 - 288.0 / 1536, 1 - 224.0 / 1536);
+	/* Lines that are prefetched between the places take room, and others share the last level.
+	 */
+	assert_true(parse(&nehalem, false, "scatter size=384K step=192 order=random", 0));
+	assert_expected(Q_L1D_LOAD_MISS, 0.75, 1);
+	assert_true(parse(&nehalem, false, "scatter size=32M order=random", 0));
+	assert_expected(Q_LLC_LOAD_MISS, 0.75, 1 - 224.0 / 32768);
+}
+
 static void an_untouched_buffer_misses_one_page_in_all(void **state)
 {
 	(void)state;
@@ -341,6 +357,7 @@ int main(void)
 		cmocka_unit_test(bad_parameters_are_named),
 		cmocka_unit_test(the_simulator_is_expected_set_by_set),
 		cmocka_unit_test(hardware_is_expected_only_far_from_the_knee),
+		cmocka_unit_test(random_draws_miss_what_does_not_fit),
 		cmocka_unit_test(an_untouched_buffer_misses_one_page_in_all),
 		cmocka_unit_test(default_points_are_sound),
 		cmocka_unit_test(any_parameters_on_any_geometry_are_sound_or_refused),

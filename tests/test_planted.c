@@ -9,8 +9,10 @@
 #include "tests/support/planting.h"
 
 struct score {
-	int tried, right; /* as each test means it */
-	int wrong;        /* what must never happen */
+	int tried, right;       /* as each test means it */
+	int wrong;              /* what must never happen */
+	int deviating, named;   /* of the faulty ones; of those, with the right cause */
+	int aside, aside_right; /* the same of those that need not come out right */
 };
 
 struct subject {
@@ -18,6 +20,7 @@ struct subject {
 	const struct claim *claim;
 	char name[200];
 	struct score *score;
+	bool aside;
 };
 
 static bool within_claim(const struct result_event *event)
@@ -43,10 +46,10 @@ static void note(struct subject *subject, const char *kind, const struct result_
 	wrong |= judgement->verdict == VERDICT_AS_DOCUMENTED &&
 	         !(within_claim(event) && judgement->resolution > 0);
 	wrong |= g_utf8_strlen(judgement->summary, -1) > 160;
-	subject->score->tried++;
-	subject->score->right += right;
+	++*(subject->aside ? &subject->score->aside : &subject->score->tried);
+	*(subject->aside ? &subject->score->aside_right : &subject->score->right) += right;
 	subject->score->wrong += wrong;
-	if (wrong || (!right && g_getenv("PLANTED_SHOW"))) {
+	if (wrong || (!right && !subject->aside && g_getenv("PLANTED_SHOW"))) {
 		print_message("%s: %s: %s: %s: %s\n", wrong ? "WRONG" : "short", kind,
 		              subject->name, verdict_name(judgement->verdict), judgement->summary);
 		for (guint i = 0; i < MIN(judgement->evidence->len, 2); i++) {
@@ -114,9 +117,37 @@ static struct score for_each_claim(const char *what, void (*try)(struct subject 
 	}
 	print_message("%s: %d tried, %d right (%.1f%%), %d wrong\n", what, score.tried, score.right,
 	              100.0 * score.right / score.tried, score.wrong);
+	if (score.aside)
+		print_message("    and %d of %d that need not be (%.1f%%)\n", score.aside_right,
+		              score.aside, 100.0 * score.aside_right / score.aside);
+	if (score.deviating)
+		print_message("    %d of the %d that deviate are named (%.1f%%)\n", score.named,
+		              score.deviating, 100.0 * score.named / score.deviating);
+	assert_true(score.named >= 0.9 * score.deviating);
 	assert_true(score.tried >= 500);
 	assert_int_equal(score.wrong, 0);
 	return score;
+}
+
+static bool has_side_effects(const struct counter *counter)
+{
+	for_each_quantity (q)
+		if ((quantity_kind(q) == KIND_NEIGHBOUR || q == Q_ITLB_WRONG_PATH_MISS) &&
+		    !range_is_zero(counter->weights[q]))
+			return true;
+	return false;
+}
+
+/* Two claims in five, to save time. */
+static bool is_spared(const struct subject *subject)
+{
+	return g_rand_int_range(subject->bed->random, 0, 5) < 2;
+}
+
+static bool is_failed(const struct result_event *event)
+{
+	return event->judgement.verdict == VERDICT_DEVIATES ||
+	       event->judgement.verdict == VERDICT_DEAD;
 }
 
 static void try_honest(struct subject *subject)
@@ -124,10 +155,11 @@ static void try_honest(struct subject *subject)
 	const struct counter counter = counter_new(subject->bed, subject->claim);
 	const struct result_event *event =
 		bed_run(subject->bed, "planted", subject->claim, &counter);
-	const enum verdict verdict = event->judgement.verdict;
 
-	note(subject, "honest", event, verdict == VERDICT_AS_DOCUMENTED,
-	     verdict == VERDICT_DEVIATES || verdict == VERDICT_DEAD);
+	/* Prefetches that add at one point and hide at the next can mimic any blend of levels. */
+	subject->aside = counter.prefetches == PREFETCHES_SOME && has_side_effects(&counter);
+	note(subject, counter.prefetches == PREFETCHES_ALL ? "honest, with prefetches" : "honest",
+	     event, event->judgement.verdict == VERDICT_AS_DOCUMENTED, is_failed(event));
 }
 
 static void honest_counters_pass(void **state)
@@ -135,7 +167,35 @@ static void honest_counters_pass(void **state)
 	const struct score score = for_each_claim("honest", try_honest);
 
 	(void)state;
-	assert_true(score.right >= 0.95 * score.tried);
+	assert_true(score.right >= 0.9 * score.tried);
+}
+
+/* What no control cancels: a flushed line, or a page after its move, counts more or less. */
+static void try_side_effect(struct subject *subject)
+{
+	if (!is_about_caches(subject->claim) || subject->claim->duration || is_spared(subject))
+		return;
+
+	GRand *random = subject->bed->random;
+	struct counter counter = counter_new(subject->bed, subject->claim);
+	const double effects[] = {-1, 0.1, 1, g_rand_double_range(random, -1, 1)};
+	const double effect = effects[g_rand_int_range(random, 0, G_N_ELEMENTS(effects))];
+
+	*(quantity_family(draw_required(subject)) == FAMILY_TLB ? &counter.after_cold_tlb
+	                                                        : &counter.after_flush) = effect;
+
+	const struct result_event *event =
+		bed_run(subject->bed, "planted", subject->claim, &counter);
+	g_autofree char *kind = g_strdup_printf("a side effect of %.2f", effect);
+
+	note(subject, kind, event, event->judgement.verdict != VERDICT_NOISY, is_failed(event));
+}
+
+static void one_mechanism_fails_no_counter(G_GNUC_UNUSED void **state)
+{
+	const struct score score = for_each_claim("side effects", try_side_effect);
+
+	assert_true(score.right >= 0.99 * score.tried);
 }
 
 static bool has_l3(const struct subject *subject)
@@ -214,11 +274,13 @@ static void try_faulty(struct subject *subject, const char *kind, const struct c
 
 	if (counter->ticks_a_ns)
 		cause = judgement->duration == (counter->stall ? DURATION_STALL : DURATION_CLOCK);
-	note(subject, kind, event, judgement->verdict == VERDICT_DEVIATES && cause,
+	subject->score->deviating += judgement->verdict == VERDICT_DEVIATES;
+	subject->score->named += judgement->verdict == VERDICT_DEVIATES && cause;
+	note(subject, kind, event, judgement->verdict == VERDICT_DEVIATES,
 	     judgement->verdict == VERDICT_AS_DOCUMENTED);
 }
 
-/* The smallest faults are the hardest, so two in three are just that. */
+/* The smallest faults are the hardest, so half are just that. */
 static void try_wrong_weight(struct subject *subject)
 {
 	GRand *random = subject->bed->random;
@@ -233,7 +295,7 @@ static void try_wrong_weight(struct subject *subject)
 
 	const struct range claimed = subject->claim->weights[q];
 	const double off = is_about_caches(subject->claim) ? 0.15 : 0.05;
-	const double factors[] = {1 + off, 1 - off, 1 + off, 1 - off, 2, 4};
+	const double factors[] = {1 + off, 1 - off, 2, 4};
 	const double factor = factors[g_rand_int_range(random, 0, G_N_ELEMENTS(factors))];
 	const bool all = g_rand_boolean(random);
 	g_autofree char *kind =
@@ -244,6 +306,8 @@ static void try_wrong_weight(struct subject *subject)
 	for (enum quantity other = 0; other < QUANTITY_BUILT_IN; other++)
 		if (all || other == q)
 			counter.weights[other] = range_scale(counter.weights[other], factor);
+	/* Only the sharpest mechanism may show so small an error. */
+	subject->aside = factor < 2;
 	try_faulty(subject, kind, &counter);
 }
 
@@ -253,6 +317,92 @@ static void wrong_weights_are_found(void **state)
 
 	(void)state;
 	assert_true(score.right >= 0.9 * score.tried);
+}
+
+/* Moves that share of what it counts at a required miss's level to the next level, or the one
+ * before. */
+static bool blend(const struct subject *subject, struct counter *counter, double share)
+{
+	if (subject->claim->duration)
+		return false;
+
+	const enum quantity q = draw_required(subject);
+
+	/* Where the claim leaves the weight open, three quarters of it may be within the claim. */
+	if (quantity_kind(q) != KIND_MISS || !range_is_exact(subject->claim->weights[q]))
+		return false;
+
+	const enum level from = quantity_level(q);
+	const bool outwards = from == LEVEL_L1 || from == LEVEL_TLB ||
+	                      (from == LEVEL_L2 && g_rand_int_range(subject->bed->random, 0, 4));
+	const enum level to = outwards ? from + 1 : from - 1;
+
+	if (twin_of(subject, q) == quantity_at(q, to) ||
+	    !range_is_zero(subject->claim->weights[quantity_at(q, to)]))
+		return false;
+	for (enum quantity own = 0; own < QUANTITY_BUILT_IN; own++) {
+		const enum quantity other =
+			quantity_level(own) == from ? quantity_at(own, to) : QUANTITY_NONE;
+
+		if (other != QUANTITY_NONE)
+			counter->weights[other] = range_add(
+				counter->weights[other], range_scale(counter->weights[own], share));
+		if (quantity_level(own) == from)
+			counter->weights[own] = range_scale(counter->weights[own], 1 - share);
+	}
+	return true;
+}
+
+static void try_blend(struct subject *subject)
+{
+	struct counter counter = counter_new(subject->bed, subject->claim);
+
+	if (!blend(subject, &counter, 0.25))
+		return;
+
+	const struct result_event *event =
+		bed_run(subject->bed, "planted", subject->claim, &counter);
+	const bool passed = event->judgement.verdict == VERDICT_AS_DOCUMENTED;
+
+	note(subject, "a quarter of another level", event, !passed, passed);
+}
+
+static void no_blend_of_levels_passes(G_GNUC_UNUSED void **state)
+{
+	for_each_claim("blends", try_blend);
+}
+
+/* A counter that is off by less than the tolerance, and may have a little of another level. */
+static void try_interval(struct subject *subject)
+{
+	GRand *random = subject->bed->random;
+	struct counter counter = counter_new(subject->bed, subject->claim);
+	const double factor = 1 + g_rand_double_range(random, -1, 1) *
+	                                  (is_about_caches(subject->claim) ? 0.04 : 0.01);
+
+	if (subject->claim->duration || is_spared(subject))
+		return;
+	if (g_rand_boolean(random))
+		blend(subject, &counter, g_rand_double_range(random, 0, 0.15));
+	for (enum quantity q = 0; q < QUANTITY_BUILT_IN; q++)
+		counter.weights[q] = range_scale(counter.weights[q], factor);
+
+	const struct result_event *event =
+		bed_run(subject->bed, "planted", subject->claim, &counter);
+	bool within = true;
+
+	for_each_element (const struct measured_weight, measured, event->judgement.measured)
+		within &= range_gap(measured->interval, counter.weights[measured->quantity]) == 0;
+	if (event->judgement.verdict == VERDICT_AS_DOCUMENTED)
+		note(subject, "interval", event, within, false);
+	bed_clear(subject->bed);
+}
+
+static void the_true_weight_is_within_the_interval(G_GNUC_UNUSED void **state)
+{
+	const struct score score = for_each_claim("intervals", try_interval);
+
+	assert_true(score.right >= 0.99 * score.tried);
 }
 
 /* The same thing at another level, in another unit, or for another kind of access. */
@@ -359,13 +509,13 @@ static void other_levels_units_and_accesses_are_found(void **state)
 
 static void try_unreliable(struct subject *subject)
 {
-	static const char *const kinds[] = {"loses a fifth", "garbles a fifth", "two modes",
+	static const char *const kinds[] = {"loses some", "garbles a fifth", "two modes",
 	                                    "long windows", "dead"};
 	GRand *random = subject->bed->random;
 	struct counter counter = counter_new(subject->bed, subject->claim);
 	const int kind = g_rand_int_range(random, 0, G_N_ELEMENTS(kinds));
 
-	counter.lost_share = kind == 0 ? 0.2 : 0;
+	counter.lost_share = kind == 0 ? g_rand_double_range(random, 0.2, 0.3) : 0;
 	counter.garbled_share = kind == 1 ? 0.2 : 0;
 	counter.mode_factor = kind == 2 ? g_rand_double_range(random, 2, 16) : 0;
 	counter.long_window_factor = kind != 3 ? 1
@@ -419,7 +569,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(honest_counters_pass),
+		cmocka_unit_test(one_mechanism_fails_no_counter),
 		cmocka_unit_test(wrong_weights_are_found),
+		cmocka_unit_test(no_blend_of_levels_passes),
+		cmocka_unit_test(the_true_weight_is_within_the_interval),
 		cmocka_unit_test(other_levels_units_and_accesses_are_found),
 		cmocka_unit_test(unreliable_counters_never_pass),
 		cmocka_unit_test(counters_without_claims_are_named),

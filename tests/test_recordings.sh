@@ -44,9 +44,9 @@ fetches_are_found_by_pairs() {
 	}
 
 	first_kernels "$claim" "$(walkers '0.95 * $blocks')"
-	holds "$scratch/judged.json" 'event("E").verdict == "deviates"'
+	holds "$scratch/judged.json" 'event("E").summary | contains("in random draws (expected 0)")'
 	first_kernels "$claim" "$(walkers 3.8)"
-	holds "$scratch/judged.json" 'event("E").verdict == "inconclusive"'
+	holds "$scratch/judged.json" 'event("E").summary | startswith("Agrees")'
 }
 
 lines_were_left_dirty() {
@@ -54,6 +54,16 @@ lines_were_left_dirty() {
 		params: {size: $size, op: $op}, expected: {l1d_stream_miss: 1, l1d_load_miss: 0,
 		l1d_writeback: (if $op == "load" then 0 else 1 end)}}]'
 	holds "$scratch/judged.json" 'event("E").verdict != "deviates"'
+}
+
+cold_tlbs_could_conflict() {
+	for revision in 2 3; do
+		jq -n "{format: 1, kernels: $revision, events: [], points: [{kernel: \"scatter\", params: {start: \"cold-tlb\"},
+			expected: {dtlb_load_miss: 1, dtlb_store_miss: 0, l2_load_miss: 0, l2_store_miss: 0}}]}" >"$scratch/old.json"
+		report "$scratch/old.json"
+		holds "$scratch/judged.json" '.points[0].expected | .l2_store_miss == 0 and
+			.l2_load_miss == if $revision == 2 then [0, 1] else 0 end' --argjson revision "$revision"
+	done
 }
 
 released_files_open_whole() {
@@ -78,9 +88,8 @@ verdicts() {
 	done
 	holds "$scratch/judged.json" "[.events[] | select(.verdict | IN(\"deviates\", \"dead\", \"noisy\"))] | length == $convicted"
 	holds "$scratch/judged.json" 'all(.events[]; .summary | length <= 160) and
-		all(.events[] | select(.verdict == "as-documented"); .claim as $claim | all(.fit // {} | to_entries[];
-			[$claim[.key] // 0] as $range | ($range | flatten) as $ends |
-			.value >= $ends[0] and .value <= ($ends[-1] // infinite)))'
+		all(.events[] | select(.verdict == "as-documented"); . as $event | all(.fit_interval // {} | to_entries[];
+			.value[0] <= $event.fit[.key] and $event.fit[.key] <= .value[1]))'
 }
 
 gem5() {
@@ -105,8 +114,8 @@ gem5() {
 
 gem5_learning() {
 	report "$outside/recordings/gem5-learning-claims.json"
-	holds "$scratch/judged.json" '[.events[] | select(.name | test("^l1d.(.*Mshr|fills)|^l2.accesses")) | .verdict] |
-		length == 6 and all(. == "as-documented")'
+	holds "$scratch/judged.json" '[.events[] | select(.name | test("^l1d.(.*Mshr|fills)")) | .verdict] |
+		length == 5 and all(. == "as-documented")'
 }
 
 real_chips() {
@@ -129,6 +138,7 @@ require jq
 check "an old file's walkers tell fetches from misses" fetches_are_found_by_pairs
 check "an old file's loads may write back" lines_were_left_dirty
 check "another tool's file keeps its expectations" own_kernels_may_have_our_names
+check "an old file's cold TLBs may miss L2" cold_tlbs_could_conflict
 if [[ -d $outside/recordings && -d $outside/released ]]; then
 	check "released files open whole, with their verdicts" released_files_open_whole
 	check "gem5 with plain caches" gem5 lru

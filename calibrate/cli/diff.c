@@ -9,11 +9,14 @@ static json_t *side_to_json(const struct result_event *event)
 {
 	if (!event)
 		return json_null();
+
+	const struct fit fit = judgement_measured_fit(&event->judgement);
+
 	return json_pack("{ss ss ss* ss ss* so ss*}", "name", event->name, "source",
 	                 event->source->name, "core_type", event->core_type, "verdict",
 	                 verdict_name(event->judgement.verdict), "reason",
-	                 reason_name(event->reason), "fit", fit_to_json(&event->judgement.fit),
-	                 "summary", event->judgement.summary);
+	                 reason_name(event->reason), "fit", fit_to_json(&fit), "summary",
+	                 event->judgement.summary);
 }
 
 static json_t *gap_to_json(const struct gap *gap, guint sides)

@@ -1,10 +1,15 @@
 #include "calibrate/judge/duration.h"
 
-static bool is_timed(const struct row *row)
+static bool has_time(const struct row *row)
 {
-	return row->span_ns >= TIMED_NS_LEAST && row->ns > 0 && !row->bent &&
+	return row->span_ns >= TIMED_NS_LEAST && row->ns > 0 &&
 	       row->point->expected[Q_PAGE_FAULTS].lo == 0 &&
 	       row->point->expected[Q_SYSCALLS].lo == 0;
+}
+
+static bool is_timed(const struct row *row)
+{
+	return has_time(row) && !row->bent;
 }
 
 /* A pair's difference is less sure than a time is. */
@@ -105,6 +110,11 @@ void duration_measure(struct inquiry *inquiry)
 	                                        : DURATION_NONE;
 }
 
+static struct range at_any_pace(const struct row *row)
+{
+	return has_time(row) ? range_up_to(PACE_MOST * row->ns) : RANGE_UNKNOWN;
+}
+
 static void expect_clock(struct inquiry *inquiry)
 {
 	const struct matrix *matrix = inquiry->matrix;
@@ -127,9 +137,38 @@ static void expect_clock(struct inquiry *inquiry)
 		if (!shows_pace(row) ||
 		    (is_clock && pace == measured &&
 		     row_gap(row, inquiry->expected[i], inquiry->tolerance) > 0))
-			inquiry->expected[i].value = RANGE_UNKNOWN;
+			inquiry->expected[i].value =
+				row->control ? RANGE_UNKNOWN : at_any_pace(row);
 	}
 	inquiry->explained = is_clock;
+}
+
+/*
+ * The time that random draws wait for a nearer level than the one that the claim names: what they
+ * take beyond the same loop's fastest. 0 at any other row.
+ */
+static double nearer_wait(const struct inquiry *inquiry, const struct row *row)
+{
+	const enum side side = row->point->dependent ? SIDE_LOAD : SIDE_CODE;
+	const struct range *weights = inquiry->claim->weights;
+	double fastest = row->ns;
+
+	if (row->mechanism != MECHANISM_DRAWS || !shows_pace(row) ||
+	    row->point->expected[quantity_of(LEVEL_L1, KIND_MISS, side)].lo <= NEARLY_ALL ||
+	    weights[quantity_of(LEVEL_L2, KIND_MISS, side)].lo +
+	                    weights[quantity_of(LEVEL_LLC, KIND_MISS, side)].lo <=
+	            0)
+		return 0;
+	for (size_t i = 0; i < inquiry->matrix->count; i++) {
+		const struct row *other = inquiry->matrix->rows[i];
+
+		if (other->mechanism == MECHANISM_DRAWS && other->ns > 0 &&
+		    other->point->expected[Q_INSTRUCTIONS].lo ==
+		            row->point->expected[Q_INSTRUCTIONS].lo &&
+		    g_str_equal(other->point->kernel, row->point->kernel))
+			fastest = MIN(fastest, other->ns);
+	}
+	return row->ns - fastest;
 }
 
 /*
@@ -151,7 +190,7 @@ static void expect_stall(struct inquiry *inquiry)
 		struct range *expected = &inquiry->expected[i].value;
 		const struct range named = *expected;
 
-		*expected = is_timed(row) ? range_up_to(PACE_MOST * row->ns) : RANGE_UNKNOWN;
+		*expected = at_any_pace(row);
 		calm += shows_pace(row) && named.hi == 0 && row->rate < CALM_SHARE * pace * row->ns;
 		if (waits_long(row) && named.lo > MOSTLY) {
 			*expected = (struct range){MAX(named.lo, PACE_LEAST * row->ns),
@@ -161,6 +200,8 @@ static void expect_stall(struct inquiry *inquiry)
 		           (!row->control || row->point->expected[Q_L1I_MISS].lo > 0)) {
 			*expected = range_up_to(OTHER_WAIT_SHARE * pace * row->ns);
 			other_waits++;
+		} else if (named.hi == 0 && nearer_wait(inquiry, row) > 0) {
+			*expected = range_up_to(CALM_SHARE * pace * nearer_wait(inquiry, row));
 		}
 	}
 	inquiry->explained = inquiry->judgement->pace &&

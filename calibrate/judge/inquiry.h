@@ -3,6 +3,18 @@
 
 #include "calibrate/judge/fit/search.h"
 
+struct tally_of_rows {
+	size_t count;
+	unsigned mechanisms; /* as bits */
+};
+
+/* A single mechanism may be our mistake, however many points it has. */
+static inline bool has_two_witnesses(struct tally_of_rows rows)
+{
+	return rows.count >= POINTS_TO_CONVICT &&
+	       (rows.mechanisms & 1U << MECHANISM_OTHER || __builtin_popcount(rows.mechanisms) > 1);
+}
+
 struct inquiry {
 	const struct result *result;
 	const struct result_event *event;
@@ -14,7 +26,9 @@ struct inquiry {
 
 	/* For each of the matrix's rows, what the claim allows, or without one the fit. */
 	struct sum *expected;
-	size_t outside, confirmed; /* rows that it does not allow; of those, in two rounds */
+	struct tally_of_rows outside,
+		confirmed;     /* that it does not allow; of those, in two rounds */
+	size_t far, far_again; /* others with a window far outside it; of those, read again */
 	size_t must_count,
 		bent; /* rows where it is known closely; of those, whose windows disagree */
 	size_t bent_again, last_outside;

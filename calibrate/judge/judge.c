@@ -6,6 +6,7 @@
 #include "calibrate/judge/observe.h"
 #include "calibrate/judge/rates/doubt.h"
 #include "calibrate/judge/scale.h"
+#include "calibrate/judge/verify.h"
 #include "calibrate/judge/weigh.h"
 
 /* The more lenient of its required weights', or if it has none of its allowed ones'. */
@@ -46,14 +47,14 @@ static void examine_claim(struct inquiry *inquiry)
 		sums_add_weights(inquiry->matrix, inquiry->expected, inquiry->claim->weights);
 	}
 	observe(inquiry);
-	if (inquiry->outside == 1 && !inquiry->claim->duration)
+	if (inquiry->outside.count == 1 && !inquiry->claim->duration)
 		weigh_suspicion(inquiry, inquiry->last_outside);
-	if (inquiry->outside >= POINTS_TO_CONVICT && inquiry->judgement->duration)
+	if (inquiry->outside.count >= POINTS_TO_CONVICT && inquiry->judgement->duration)
 		inquiry->explained = true;
-	else if (inquiry->outside >= POINTS_TO_CONVICT)
+	else if (inquiry->outside.count >= POINTS_TO_CONVICT)
 		(inquiry->claim->duration ? weigh_freely : weigh_deviation)(inquiry);
-	else if (!inquiry->outside && !inquiry->claim->duration)
-		weigh_claim(inquiry);
+	else if (!inquiry->outside.count && !inquiry->claim->duration)
+		verify_claim(inquiry);
 }
 
 /* On an emulator, time may be a count of instructions. */
@@ -89,19 +90,29 @@ static void examine(struct inquiry *inquiry)
  */
 static bool is_convicted(const struct inquiry *inquiry)
 {
-	if (!inquiry->claim || inquiry->outside < POINTS_TO_CONVICT)
+	if (!inquiry->claim || inquiry->outside.count < POINTS_TO_CONVICT)
 		return false;
 	if (!(inquiry->event->source->models & MODEL_NOISE))
 		return true;
 	if (inquiry->rates.retaken || inquiry->result->interrupted)
-		return inquiry->confirmed >= POINTS_TO_CONVICT;
+		return inquiry->confirmed.count >= POINTS_TO_CONVICT;
 	return (inquiry->explained && !inquiry->patched) || inquiry->reads_low ||
 	       (inquiry->all_repeated &&
-	        (double)inquiry->outside >= FEW_POINTS * (double)inquiry->matrix->count);
+	        (double)inquiry->outside.count >= FEW_POINTS * (double)inquiry->matrix->count);
+}
+
+/* The rows that a conviction rests on. */
+static struct tally_of_rows accusers(const struct inquiry *inquiry)
+{
+	return inquiry->confirmed.count ? inquiry->confirmed : inquiry->outside;
 }
 
 static bool windows_disagree(const struct inquiry *inquiry)
 {
+	if (inquiry->far_again >= POINTS_TO_CONVICT ||
+	    (inquiry->far >= POINTS_TO_CONVICT &&
+	     (double)inquiry->far >= FEW_POINTS * (double)inquiry->matrix->count))
+		return true;
 	/* A processor's speed changes between windows too. */
 	if (inquiry->claim && inquiry->claim->duration)
 		return inquiry->bent >= POINTS_TO_CONVICT &&
@@ -131,6 +142,7 @@ static void decide(const struct inquiry *inquiry)
 {
 	struct judgement *judgement = inquiry->judgement;
 	const bool claimed = inquiry->claim, convicted = is_convicted(inquiry);
+	const bool alone = !has_two_witnesses(accusers(inquiry));
 	const bool timed = claimed && inquiry->claim->duration;
 	const bool dead = inquiry->still && !inquiry->cut_short, guess = is_guess(inquiry);
 	const bool has_cause = inquiry->explained && !inquiry->patched && !guess;
@@ -151,16 +163,18 @@ static void decide(const struct inquiry *inquiry)
 		{windows_disagree(inquiry),                 VERDICT_NOISY,         FINDING_WINDOWS_DISAGREE},
 		{timed && inquiry->speed_changed,           VERDICT_NOISY,         FINDING_SPEED_CHANGED},
 		{convicted && dead,                         VERDICT_DEAD,          FINDING_DEAD},
+		{convicted && alone,                        VERDICT_INCONCLUSIVE,  FINDING_ONE_MECHANISM},
 		{convicted && judgement->duration,          VERDICT_DEVIATES,      FINDING_OTHER_DURATION},
 		{convicted && has_cause,                    VERDICT_DEVIATES,      FINDING_OTHER_WEIGHTS},
 		{convicted,                                 VERDICT_DEVIATES,      FINDING_NO_WEIGHTS},
 		{inquiry->cut_short,                        VERDICT_INCONCLUSIVE,  FINDING_INTERRUPTED},
-		{claimed && inquiry->outside,               VERDICT_INCONCLUSIVE,  FINDING_UNCONFIRMED},
+		{claimed && inquiry->outside.count,         VERDICT_INCONCLUSIVE,  FINDING_UNCONFIRMED},
 		{claimed && points == 1,                    VERDICT_INCONCLUSIVE,  FINDING_ONE_POINT},
 		{unmeasured,                                VERDICT_INCONCLUSIVE,  FINDING_UNMEASURED},
 		{timed && !inquiry->explained,              VERDICT_INCONCLUSIVE,  FINDING_UNTIMED},
 		{claimed && !inquiry->explained,            VERDICT_INCONCLUSIVE,  FINDING_NO_ONE_WEIGHT},
 		{claimed && judgement->rivals->len,         VERDICT_INCONCLUSIVE,  FINDING_RIVALS},
+		{inquiry->far > 0,                          VERDICT_INCONCLUSIVE,  FINDING_FAR_WINDOW},
 		{claimed,                                   VERDICT_AS_DOCUMENTED, FINDING_AS_CLAIMED},
 		{judgement->duration != DURATION_NONE,      VERDICT_IDENTIFIED,    FINDING_DURATION},
 		{inquiry->still,                            VERDICT_SILENT,        FINDING_SILENT},
@@ -187,6 +201,8 @@ static void keep_what_was_found(struct inquiry *inquiry)
 	judgement->background = inquiry->rates.background;
 	judgement->dropped = inquiry->rates.wildness.dropped;
 	judgement->wild = inquiry->rates.wildness.lost ?: inquiry->rates.wildness.garbled;
+	if (finding != FINDING_AS_CLAIMED && finding != FINDING_RIVALS)
+		g_array_set_size(judgement->measured, 0);
 	if (finding != FINDING_AS_CLAIMED)
 		judgement->resolution = 0;
 	else if (inquiry->claim->duration)

@@ -32,6 +32,52 @@ static bool must_count(const struct inquiry *inquiry, size_t index)
 	return expected.lo > 0 && (row->steady || expected.hi < NARROW_SPAN * expected.lo);
 }
 
+/* The belief about the hardware that would have to be wrong, if the counter were right there. */
+static enum mechanism witness_of(const struct inquiry *inquiry, size_t index)
+{
+	const struct row *row = inquiry->matrix->rows[index];
+	const struct sum expected = inquiry->expected[index];
+
+	/* A simulator's plain caches are known in full. */
+	if (!inquiry->matrix->has_prefetchers)
+		return MECHANISM_OTHER;
+	/*
+	 * A line that was flushed before the window leaves its way empty, as one flushed in it
+	 * does. So a cold buffer is a witness of its own only of too many misses.
+	 */
+	if (row->mechanism == MECHANISM_COLD &&
+	    (row->rate < expected.value.lo || expected.cancelled))
+		return MECHANISM_FLUSH;
+	/* No cache is so much larger than it is said to be. */
+	if (row->mechanism == MECHANISM_DRAWS && expected.value.lo > NEARLY_ALL &&
+	    FAR_FACTOR * row->bounds.hi < NEARLY_ALL)
+		return MECHANISM_OTHER;
+	return row->mechanism;
+}
+
+/* Whether it holds only because its windows or its rounds disagree, and that by far. */
+static bool is_far_out(const struct inquiry *inquiry, size_t index)
+{
+	if (!inquiry->claim || is_outside(inquiry, index))
+		return false;
+
+	const struct row *row = inquiry->matrix->rows[index];
+	const struct range expected = inquiry->expected[index].value;
+	const double margin = FAR_COUNTS * row->operations;
+
+	return isfinite(expected.hi) &&
+	       (row->highest > FAR_FACTOR * MAX(expected.hi, 0) + margin ||
+	        row->lowest < MIN(expected.lo, expected.lo / FAR_FACTOR) - margin ||
+	        (!inquiry->claim->duration &&
+	         row->highest > NARROW_SPAN * fabs(row->lowest) + margin));
+}
+
+static void tally(struct tally_of_rows *rows, enum mechanism mechanism)
+{
+	rows->count++;
+	rows->mechanisms |= 1U << mechanism;
+}
+
 static void count_row(struct inquiry *inquiry, size_t index)
 {
 	const struct row *row = inquiry->matrix->rows[index];
@@ -41,10 +87,15 @@ static void count_row(struct inquiry *inquiry, size_t index)
 		inquiry->bent += row->bent;
 		inquiry->bent_again += row->bent && row->retaken;
 	}
+	if (is_far_out(inquiry, index)) {
+		inquiry->far++;
+		inquiry->far_again += row->bent && row->retaken;
+	}
 	if (is_outside(inquiry, index)) {
-		inquiry->outside++;
+		tally(&inquiry->outside, witness_of(inquiry, index));
 		inquiry->last_outside = index;
-		inquiry->confirmed += is_confirmed(inquiry, index);
+		if (is_confirmed(inquiry, index))
+			tally(&inquiry->confirmed, witness_of(inquiry, index));
 		inquiry->reads_low |= row->rate < inquiry->expected[index].value.lo;
 		inquiry->all_repeated &= row->repeated;
 	}
@@ -83,8 +134,9 @@ void observe(struct inquiry *inquiry)
 	inquiry->all_repeated = true;
 	for (const struct row *row = inquiry->rates.rows;
 	     row < inquiry->rates.rows + inquiry->rates.count; row++) {
-		struct observation seen = {row->index, STANDING_LEFT_OUT, row->omission, row->n,
-		                           row->rate,  RANGE_UNKNOWN,     RANGE_UNKNOWN, row->ns};
+		struct observation seen = {row->index,    STANDING_LEFT_OUT, row->omission,
+		                           row->n,        row->rate,         RANGE_UNKNOWN,
+		                           RANGE_UNKNOWN, row->ns,           row->mechanism};
 
 		if (!row->omission) {
 			count_row(inquiry, index);
@@ -145,6 +197,24 @@ static double merit_outside(const struct inquiry *inquiry, size_t index)
 	return is_confirmed(inquiry, index) + sharpness(inquiry, index) * gap / (gap + 1);
 }
 
+static double merit_far_out(const struct inquiry *inquiry, size_t index)
+{
+	return is_far_out(inquiry, index) ? 1 + fabs(inquiry->matrix->rows[index]->highest) : 0;
+}
+
+/* The best of what another mechanism shows, for or against the rows that are outside. */
+static double merit_second(const struct inquiry *inquiry, size_t index)
+{
+	const struct row *row = inquiry->matrix->rows[index];
+	const enum mechanism first = judgement_evidence(inquiry->judgement, 0)->mechanism;
+
+	if (row->mechanism == first || first == MECHANISM_OTHER)
+		return 0;
+	if (is_outside(inquiry, index))
+		return witness_of(inquiry, index) == first ? 0 : 1 + merit_outside(inquiry, index);
+	return inquiry->expected[index].value.lo > 0 && !row->bent ? sharpness(inquiry, index) : 0;
+}
+
 static double merit_counting(const struct inquiry *inquiry, size_t index)
 {
 	const struct row *row = inquiry->matrix->rows[index];
@@ -155,7 +225,7 @@ static double merit_counting(const struct inquiry *inquiry, size_t index)
 		return row->bounds.lo;
 	if (inquiry->bent >= POINTS_TO_CONVICT && row->bent)
 		return must_count(inquiry, index) * 2;
-	return inquiry->expected[index].value.lo > 0 && !is_outside(inquiry, index)
+	return inquiry->expected[index].value.lo > 0 && !is_outside(inquiry, index) && !row->bent
 	               ? sharpness(inquiry, index)
 	               : 0;
 }
@@ -185,10 +255,10 @@ static void show(struct inquiry *inquiry, double (*merit)(const struct inquiry *
 		const guint observation = (guint)(row - inquiry->rates.rows);
 		bool shown = false;
 
-		for (guint i = 0; varied && i < evidence->len; i++)
-			shown |= g_str_equal(inquiry->rates.rows[g_array_index(evidence, guint, i)]
-			                             .point->kernel,
-			                     row->point->kernel);
+		for_each_element (const guint, earlier, evidence)
+			shown |= *earlier == observation ||
+			         (varied && g_str_equal(inquiry->rates.rows[*earlier].point->kernel,
+			                                row->point->kernel));
 		if (!shown)
 			g_array_append_val(evidence, observation);
 	}
@@ -198,7 +268,11 @@ void observe_choose_evidence(struct inquiry *inquiry)
 {
 	const GArray *evidence = inquiry->judgement->evidence;
 
+	show(inquiry, merit_outside, 1, false);
+	if (evidence->len)
+		show(inquiry, merit_second, 2, false);
 	show(inquiry, merit_outside, EVIDENCE_MOST - 1, false);
+	show(inquiry, merit_far_out, EVIDENCE_MOST - 1, false);
 	show(inquiry, merit_counting, evidence->len ? evidence->len + 1 : EVIDENCE_MOST - 1,
 	     !evidence->len);
 	if (evidence->len)
@@ -213,10 +287,12 @@ static double merit_doubtful(const struct inquiry *inquiry, size_t index)
 {
 	const struct row *row = inquiry->matrix->rows[index];
 
+	if (is_far_out(inquiry, index))
+		return inquiry->far_again < POINTS_TO_CONVICT;
 	if (row->bent)
 		return must_count(inquiry, index) && !row->retaken &&
 		       inquiry->bent_again < POINTS_TO_CONVICT;
-	return inquiry->confirmed < POINTS_TO_CONVICT && is_outside(inquiry, index) &&
+	return !has_two_witnesses(inquiry->confirmed) && is_outside(inquiry, index) &&
 	                       !is_confirmed(inquiry, index)
 	               ? merit_outside(inquiry, index)
 	               : 0;
@@ -295,8 +371,15 @@ void observe_choose_retakes(struct inquiry *inquiry)
 	g_autofree struct ranked *doubtful = rank(inquiry, merit_doubtful);
 	g_autofree struct ranked *counting =
 		inquiry->rates.wildness.undecided ? rank(inquiry, merit_counting) : NULL;
+	size_t asked[MECHANISMS] = {0};
 
-	for (size_t i = 0; i < RETAKES_MOST && doubtful[i].merit > 0; i++) {
+	for (size_t i = 0, all = 0; all < RETAKES_MOST && doubtful[i].merit > 0; i++) {
+		const enum mechanism mechanism = rows[doubtful[i].index]->mechanism;
+
+		/* A conviction needs another mechanism's rows too. */
+		if (mechanism != MECHANISM_OTHER && asked[mechanism]++ >= RETAKES_A_MECHANISM)
+			continue;
+		all++;
 		ask(inquiry, rows[doubtful[i].index], 1);
 		if (rows[doubtful[i].index]->ns >= LONG_WAIT_NS)
 			ask_for_background(inquiry, rows[doubtful[i].index]);

@@ -13,6 +13,10 @@ static void scale_judgement(struct judgement *judgement, double scale)
 	scale_fit(&judgement->fit, scale);
 	for_each_element (struct fit, rival, judgement->rivals)
 		scale_fit(rival, scale);
+	for_each_element (struct measured_weight, measured, judgement->measured) {
+		measured->value *= scale;
+		measured->interval = range_scale(measured->interval, scale);
+	}
 	for_each_element (struct weight_range, share, judgement->shares)
 		share->weight = range_scale(share->weight, scale);
 	for_each_element (struct observation, seen, judgement->observations) {

@@ -93,19 +93,6 @@ static inline bool is_narrow(struct range range)
 	return range.lo > 0 && range.hi <= 1.5 * range.lo;
 }
 
-static inline bool point_has_param(const struct result_point *point, const char *name,
-                                   const char *value)
-{
-	return g_strcmp0(member_text(point->params, name), value) == 0;
-}
-
-static inline double point_number(const struct result_point *point, const char *name)
-{
-	return json_number_value(json_object_get(point->params, name));
-}
-
-#define point_size(point) point_number(point, "size")
-
 /* For an array of pointers to points. */
 static inline int by_size(const void *a, const void *b)
 {

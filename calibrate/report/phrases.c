@@ -43,12 +43,35 @@ static char *name_misses(double *weights, enum quantity q, double weight)
 	                   streams ? " (streams too)" : "", NULL);
 }
 
+struct range_text weight_format(double weight)
+{
+	struct range_text text;
+	/* Three digits would round 1.004 to the very weight that it is not. */
+	const int digits = fabs(weight) >= 1000                      ? 6
+	                   : fabs(weight / round(weight) - 1) < 0.02 ? 4
+	                                                             : 3;
+
+	g_snprintf(text.text, sizeof text.text, "%.*g", digits, weight);
+	return text;
+}
+
+const char *mechanism_phrase(enum mechanism mechanism)
+{
+	static const char *const phrases[MECHANISMS] = {
+		[MECHANISM_OTHER] = "in a plain loop", [MECHANISM_FLUSH] = "for lone flushed lines",
+		[MECHANISM_COLD] = "in a cold buffer", [MECHANISM_COLD_TLB] = "with cold TLBs",
+		[MECHANISM_DRAWS] = "in random draws", [MECHANISM_RING] = "in a shuffled ring",
+	};
+
+	return phrases[mechanism];
+}
+
 static void add_term(GPtrArray *terms, double weight, const char *name)
 {
 	if (weight == 1)
 		texts_add(terms, "each %s", name);
 	else
-		texts_add(terms, "%.*g for each %s", weight < 1000 ? 3 : 6, weight, name);
+		texts_add(terms, "%s for each %s", weight_format(weight).text, name);
 }
 
 /* "each a, each b and 4 for each c", of the weights with that sign. It clears those. */
@@ -121,6 +144,17 @@ bool is_side_effect(const struct weight *weight)
 
 	return kind == KIND_NEIGHBOUR || kind == KIND_WRONG_PATH ||
 	       (kind == KIND_STREAM && fabs(weight->value) < 1);
+}
+
+bool counts_prefetches(const struct judgement *judgement)
+{
+	bool seen = false;
+
+	for_each_weight (weight, &judgement->fit)
+		seen |= quantity_kind(weight->quantity) == KIND_NEIGHBOUR && weight->value > 0;
+	for_each_element (const struct weight_range, share, judgement->shares)
+		seen |= quantity_kind(share->quantity) == KIND_NEIGHBOUR && share->weight.hi > 0;
+	return seen;
 }
 
 struct fit claim_required(const struct claim *claim)

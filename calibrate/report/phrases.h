@@ -1,7 +1,7 @@
 /* Weights in plain words. Free each with g_free(). */
 #pragma once
 
-#include "calibrate/result/judgement.h"
+#include "calibrate/report/describe.h"
 
 /* "each load, less each L1D load miss". */
 char *fit_describe(const struct fit *);
@@ -19,3 +19,9 @@ char *claim_format(const struct claim *);
 /* The rows in which `explain` and the page both show a claim. A text may be empty. */
 void claim_show(const struct claim *, bool own,
                 void (*row)(void *, const char *label, const char *text), void *data);
+/* Whether it was seen to count lines that were only prefetched. */
+bool counts_prefetches(const struct judgement *);
+/* To three digits, or to four near a whole number. */
+struct range_text weight_format(double);
+/* "in random draws". */
+const char *mechanism_phrase(enum mechanism);

@@ -40,8 +40,63 @@ static const char *remedy(const struct result *result, const struct result_event
 		       "would measure it.";
 	if (quantity_level(q) == LEVEL_TLB && !sized)
 		return "A profile that gives the TLBs' sizes would measure it.";
-	return "No kernel holds that still while prefetchers and shared caches do as they like; an "
-	       "event for the misses themselves can be measured.";
+	return "No point has a count of it that is known closely enough, because other programs "
+	       "share "
+	       "the last level and prefetchers add and hide misses.";
+}
+
+/* Why the points that would measure it did not run, or NULL. A weight of misses needs the lone
+ * ones. */
+static const char *why_left_out(const struct result *result, enum quantity q)
+{
+	const char *why = NULL;
+
+	for_each_pointer (const struct result_point, point, result->points) {
+		if (point->expected[q].lo <= 0 ||
+		    (quantity_family(q) == FAMILY_CACHE && point->control < 0))
+			continue;
+		if (!point->left_out)
+			return NULL;
+		why = point->left_out;
+	}
+	return why;
+}
+
+static void remark_on_remedy(const struct result *result, struct result_event *event,
+                             enum quantity q)
+{
+	const char *why = why_left_out(result, q);
+
+	if (why)
+		texts_add(event->judgement.remarks, "The points that measure it could not run: %s.",
+		          why);
+	else
+		texts_add(event->judgement.remarks, "%s", remedy(result, event, q));
+}
+
+static double interval_width(const struct measured_weight *measured)
+{
+	return (measured->interval.hi - measured->interval.lo) / fabs(measured->value);
+}
+
+/* Of several weights, the one that is known least closely. */
+static void remark_on_intervals(struct judgement *judgement)
+{
+	const struct measured_weight *widest = NULL;
+
+	for_each_element (const struct measured_weight, measured, judgement->measured)
+		if (!widest || interval_width(measured) > interval_width(widest))
+			widest = measured;
+	if (widest)
+		texts_add(judgement->remarks,
+		          "The best fit is %s for each %s, and %.3g to %.3g would do.%s",
+		          weight_format(fabs(widest->value)).text,
+		          quantity_meaning(widest->quantity),
+		          fmin(fabs(widest->interval.lo), fabs(widest->interval.hi)),
+		          fmax(fabs(widest->interval.lo), fabs(widest->interval.hi)),
+		          judgement->measured->len > 1
+		                  ? " Its other weights are known at least as closely."
+		                  : "");
 }
 
 static void remark_on_weights(const struct result *result, struct result_event *event,
@@ -65,13 +120,23 @@ static void remark_on_weights(const struct result *result, struct result_event *
 		texts_add(remarks, "It could as well count %s.", rival);
 	}
 	if (judgement->finding == FINDING_UNMEASURED)
-		texts_add(remarks, "%s", remedy(result, event, judgement->unmeasured.quantity));
+		remark_on_remedy(result, event, judgement->unmeasured.quantity);
+	else if (judgement->finding == FINDING_RIVALS && event->claim &&
+	         counts_prefetches(judgement))
+		texts_add(remarks,
+		          "It counts some prefetches and not others, which hides the level of its "
+		          "misses. With the prefetchers off, a run would show it.");
+	else if (judgement->finding == FINDING_RIVALS && event->claim)
+		remark_on_remedy(result, event, judgement->fit.weights->quantity);
 	else if (judgement->finding == FINDING_RIVALS || judgement->finding == FINDING_UNTIMED)
 		texts_add(remarks,
 		          "A run over every kernel, on an idle machine, has the points that tell.");
-	if (judgement->resolution && judgement->fit.count)
-		texts_add(remarks, "An error of %.0f%% in a weight would have been seen.",
-		          ceil(100 * judgement->resolution));
+	if (judgement->finding == FINDING_ONE_MECHANISM)
+		texts_add(remarks, "One way of causing misses may have side effects of its own, so "
+		                   "it fails no counter alone. A second event for the same thing "
+		                   "would show whether it does here.");
+	if (judgement->finding == FINDING_AS_CLAIMED)
+		remark_on_intervals(judgement);
 }
 
 /* The operating system's work convicts no cache event, but is why perf reads more than a simulator.

@@ -94,8 +94,9 @@ static char *say_other_weights(const struct result_event *event, const struct fi
 		                       "effects move it more than %s allows.",
 		                       claimed, authority(event));
 	if (required.count && common_factor(fit, &required))
-		return g_strdup_printf("Reads %.3g times what %s says: %s.",
-		                       common_factor(fit, &required), authority(event), counted);
+		return g_strdup_printf("Reads %s times what %s says: %s.",
+		                       weight_format(common_factor(fit, &required)).text,
+		                       authority(event), counted);
 	return g_strdup_printf("Counts %s, not %s.", counted, claimed);
 }
 
@@ -166,7 +167,10 @@ static char *say_weights(const struct result_event *event, const struct fit *fit
 	if (judgement->rivals->len)
 		return g_strdup_printf("Counts %s or, as far as these points can tell, %s.",
 		                       counted, rival);
-	return g_strdup_printf("Counts %s.", counted);
+	return g_strdup_printf("Counts %s%s.", counted,
+	                       counts_prefetches(judgement) && !is_side_effect(fit->weights)
+	                               ? ", prefetched lines included"
+	                               : "");
 }
 
 /* What a point read, beside what it should have: the answer to an `again:` command. */
@@ -178,6 +182,26 @@ static char *say_point(const struct result_event *event, const char *ending)
 	                       number_format(round(seen->observed * (double)seen->n)).text,
 	                       authority(event), range_is_exact(seen->expected) ? "says" : "allows",
 	                       total_expected(seen).text, ending);
+}
+
+/* "128 for flushed lines (expected 64)". */
+static char *say_reading(const struct observation *seen)
+{
+	return g_strdup_printf("%s %s (expected %s)",
+	                       number_format(round(seen->observed * (double)seen->n)).text,
+	                       mechanism_phrase(seen->mechanism), total_expected(seen).text);
+}
+
+static char *say_one_mechanism(const struct judgement *judgement)
+{
+	const struct observation *first = judgement_evidence(judgement, 0),
+				 *second = judgement_evidence(judgement, 1);
+	g_autofree char *against = say_reading(first), *in_favour = say_reading(second);
+
+	return second->standing == STANDING_HELD
+	               ? g_strdup_printf("Reads %s, but %s.", against, in_favour)
+	               : g_strdup_printf("Reads %s, and no other kind of point confirms that.",
+	                                 against);
 }
 
 static char *say(const struct result *result, const struct result_event *event,
@@ -227,6 +251,12 @@ static char *say(const struct result *result, const struct result_event *event,
 			authority(event), outside, count_points(judgement, false));
 	case FINDING_INTERRUPTED:
 		return g_strdup("The run was interrupted before this event had met every point.");
+	case FINDING_ONE_MECHANISM:
+		return say_one_mechanism(judgement);
+	case FINDING_FAR_WINDOW:
+		return g_strdup_printf("Agrees with %s, but for a run that read far too much or "
+		                       "too little, and that no second reading has cleared.",
+		                       authority(event));
 	case FINDING_UNCONFIRMED:
 		if (outside == 1)
 			return say_point(event,
@@ -300,7 +330,10 @@ static void word_event(const struct result *result, struct result_event *event)
 		g_ptr_array_add(judgement->remarks, judgement->summary);
 		judgement->summary = say_in_full(result, event, &fit, true);
 	}
-	if (is_too_long(judgement->summary))
+	if (is_too_long(judgement->summary) && judgement->finding == FINDING_RIVALS && event->claim)
+		text_replace(&judgement->summary, "Agrees with %s, but so would other weights.",
+		             authority(event));
+	else if (is_too_long(judgement->summary))
 		text_replace(&judgement->summary, "%s a sum of several things%s.",
 		             judgement->verdict == VERDICT_UNEXPLAINED ||
 		                             judgement->verdict == VERDICT_INCONCLUSIVE

@@ -5,6 +5,7 @@ void judgement_reset(struct judgement *judgement)
 	judgement_clear(judgement);
 	judgement->unmeasured.quantity = QUANTITY_NONE;
 	judgement->rivals = g_array_new(false, false, sizeof(struct fit));
+	judgement->measured = g_array_new(false, false, sizeof(struct measured_weight));
 	judgement->shares = g_array_new(false, false, sizeof(struct weight_range));
 	judgement->observations = g_array_new(false, false, sizeof(struct observation));
 	judgement->evidence = g_array_new(false, false, sizeof(guint));
@@ -17,6 +18,7 @@ void judgement_clear(struct judgement *judgement)
 	g_free(judgement->summary);
 	g_free(judgement->again);
 	g_clear_pointer(&judgement->rivals, g_array_unref);
+	g_clear_pointer(&judgement->measured, g_array_unref);
 	g_clear_pointer(&judgement->shares, g_array_unref);
 	g_clear_pointer(&judgement->observations, g_array_unref);
 	g_clear_pointer(&judgement->evidence, g_array_unref);
@@ -50,6 +52,21 @@ struct weight fit_weight(const struct fit *fit, enum quantity q)
 		if (weight->quantity == q)
 			return *weight;
 	return (struct weight){.quantity = q};
+}
+
+struct fit judgement_measured_fit(const struct judgement *judgement)
+{
+	struct fit fit = judgement->fit;
+
+	for (guint i = 0; judgement->measured && i < judgement->measured->len; i++) {
+		const struct measured_weight *measured =
+			&g_array_index(judgement->measured, struct measured_weight, i);
+
+		for (int k = 0; k < fit.count; k++)
+			if (fit.weights[k].quantity == measured->quantity)
+				fit.weights[k].value = measured->value;
+	}
+	return fit;
 }
 
 const char *omission_reason(enum omission omission)

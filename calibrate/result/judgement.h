@@ -30,12 +30,14 @@ enum finding {
 	FINDING_OTHER_WEIGHTS,
 	FINDING_NO_WEIGHTS,
 	FINDING_INTERRUPTED,
+	FINDING_ONE_MECHANISM,
 	FINDING_UNCONFIRMED,
 	FINDING_ONE_POINT,
 	FINDING_UNMEASURED,
 	FINDING_UNTIMED,
 	FINDING_NO_ONE_WEIGHT,
 	FINDING_RIVALS,
+	FINDING_FAR_WINDOW,
 	FINDING_AS_CLAIMED,
 	FINDING_DURATION,
 	FINDING_SILENT,
@@ -66,6 +68,24 @@ struct fit {
 struct weight_range {
 	enum quantity quantity;
 	struct range weight;
+};
+
+/* A weight that the claim requires, as the readings give it. */
+struct measured_weight {
+	enum quantity quantity;
+	double value;
+	struct range interval; /* of all weights that fit the readings */
+};
+
+/* How a point comes by its misses. Each rests on a belief of its own about the hardware. */
+enum mechanism {
+	MECHANISM_OTHER, /* a stream, no misses at all, or a point that is not ours */
+	MECHANISM_FLUSH,
+	MECHANISM_COLD,
+	MECHANISM_COLD_TLB,
+	MECHANISM_DRAWS,
+	MECHANISM_RING,
+	MECHANISMS,
 };
 
 /* What the event reads at rest. */
@@ -103,6 +123,7 @@ struct observation {
 	struct range expected; /* by the claim, or without one the fit; may be unknown */
 	struct range allowed;  /* the same with the tolerance */
 	double ns;             /* the time of these very readings; 0 if there is none */
+	enum mechanism mechanism;
 };
 
 /* A point for a live run to read again, in windows that are so many times as long. */
@@ -113,8 +134,9 @@ struct retake {
 struct judgement {
 	enum verdict verdict;
 	enum finding finding;
-	struct fit fit;
-	GArray *rivals; /* struct fit: others that hold as well and are as simple */
+	struct fit fit;   /* in the plainest numbers that hold */
+	GArray *measured; /* struct measured_weight, where no point is outside the claim */
+	GArray *rivals;   /* struct fit: others that hold as well and are as simple */
 	GArray *shares; /* struct weight_range: what is hidden or added, by a share that differs by
 	                   point */
 	/* For a pass: the smallest relative error in a required weight that would have been seen.
@@ -145,5 +167,7 @@ const struct observation *judgement_evidence(const struct judgement *, guint ind
 const struct fit *judgement_rival(const struct judgement *);
 /* The fit's weight of that quantity, which is 0 if it has none. */
 struct weight fit_weight(const struct fit *, enum quantity);
+/* The fit, with the measured values in the place of the plain ones. */
+struct fit judgement_measured_fit(const struct judgement *);
 /* As result files give it; NULL for OMITTED_NOT. */
 const char *omission_reason(enum omission);

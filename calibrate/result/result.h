@@ -5,6 +5,7 @@
 #include "calibrate/result/readings.h"
 #include "calibrate/result/timing.h"
 #include "events/base/each.h"
+#include "events/base/json_value.h"
 #include "events/event.h"
 
 enum status { STATUS_OK, STATUS_DEVIATES, STATUS_ERROR, STATUS_UNDECIDED };
@@ -42,6 +43,19 @@ struct result_point {
 	char *left_out; /* why it did not run, or NULL */
 };
 
+static inline bool point_has_param(const struct result_point *point, const char *name,
+                                   const char *value)
+{
+	return g_strcmp0(member_text(point->params, name), value) == 0;
+}
+
+static inline double point_number(const struct result_point *point, const char *name)
+{
+	return json_number_value(json_object_get(point->params, name));
+}
+
+#define point_size(point) point_number(point, "size")
+
 struct result_event {
 	char *name;
 	const struct source *source;
@@ -61,7 +75,7 @@ struct result_event {
 };
 
 /* Raised when the kernels change in a way that the reader of an older file must allow for. */
-enum { KERNELS_REVISION = 2 };
+enum { KERNELS_REVISION = 3 };
 
 struct result {
 	char *arch;

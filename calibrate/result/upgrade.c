@@ -2,6 +2,7 @@
 
 #include "events/base/each.h"
 #include "kernels/list.h"
+#include "kernels/model/cache.h"
 
 /*
  * Other tools' files have no revision either, and may use any name for a kernel. Version 0.1.0
@@ -66,10 +67,53 @@ static void find_control(const struct result *result, struct result_point *point
 			point->control = (int)other_at;
 }
 
+/* Its pages could get consecutive frames, and its lines then crowded into a few sets of L2. */
+static void allow_conflicts(struct result_point *point)
+{
+	for (enum side side = SIDE_LOAD; side <= SIDE_CODE; side <<= 1)
+		if (point->expected[quantity_of(LEVEL_TLB, KIND_MISS, side)].lo > 0)
+			point->expected[quantity_of(LEVEL_L2, KIND_MISS, side)] =
+				point->expected[Q_L2_UNUSED_NEIGHBOUR] = range_up_to(1);
+}
+
+/* Random draws were allowed to miss every time, which they cannot. */
+static void narrow_draws(struct result_point *point, const struct geometry *geometry)
+{
+	const struct target target = {*geometry, .models = MODELS_PROCESSOR};
+	const struct walk walk = {(uint64_t)CLAMP(point_size(point), 1, FOOTPRINT_MAX),
+	                          cache_line(&geometry->l1d), .order = ORDER_RANDOM};
+
+	for (enum quantity q = 0;
+	     q < QUANTITY_BUILT_IN && point_number(point, "step") == (double)walk.step; q++) {
+		const struct cache *cache = quantity_level(q) == LEVEL_L2   ? &target.geometry.l2
+		                            : quantity_side(q) == SIDE_CODE ? &target.geometry.l1i
+		                                                            : &target.geometry.l1d;
+
+		if (quantity_kind(q) == KIND_MISS && quantity_level(q) <= LEVEL_L2 &&
+		    point->expected[q].lo > 0)
+			point->expected[q].hi = range_clamp(
+				point->expected[q], cache_miss_ratio(&walk, cache, &target).hi);
+	}
+}
+
+static void upgrade_second_kernels(const struct result *result, struct result_point *point)
+{
+	const struct geometry *geometry = result_find_geometry(result, point->geometry);
+
+	if (point_has_param(point, "start", "cold-tlb"))
+		allow_conflicts(point);
+	if (geometry && point_has_param(point, "order", "random") &&
+	    (g_str_equal(point->kernel, "scatter") || g_str_equal(point->kernel, "walker")))
+		narrow_draws(point, geometry);
+}
+
 void result_upgrade(struct result *result)
 {
 	bool upgraded = false;
 
+	for_each_pointer (struct result_point, point, result->points)
+		if (result->kernels_revision == 2)
+			upgrade_second_kernels(result, point);
 	if (result->kernels_revision > 1)
 		return;
 	for_each_pointer (struct result_point, point, result->points) {

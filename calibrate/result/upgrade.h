@@ -3,5 +3,6 @@
 
 #include "calibrate/result/result.h"
 
-/* Corrects what version 0.1.0 expected of its kernels. No reading changes, and no other file. */
+/* Corrects what earlier versions expected of their kernels. No reading changes, and no other file.
+ */
 void result_upgrade(struct result *);

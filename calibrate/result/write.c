@@ -52,6 +52,22 @@ static json_t *shares_to_json(const GArray *shares)
 	return object;
 }
 
+static json_t *intervals_to_json(const GArray *weights)
+{
+	json_t *object = weights && weights->len ? json_object() : NULL;
+
+	for (guint i = 0; object && i < weights->len; i++) {
+		const struct measured_weight *measured =
+			&g_array_index(weights, struct measured_weight, i);
+
+		/* An end that nothing limits is null. */
+		json_object_set_new(object, quantity_name(measured->quantity),
+		                    json_pack("[o?o?]", estimate_to_json(measured->interval.lo),
+		                              estimate_to_json(measured->interval.hi)));
+	}
+	return object;
+}
+
 /* All but its amounts. */
 static json_t *setting_to_json(const struct result_point *point)
 {
@@ -110,6 +126,7 @@ static json_t *left_out_to_json(const GArray *observations)
 static json_t *event_to_json(const struct result_event *event)
 {
 	const struct judgement *judgement = &event->judgement;
+	const struct fit measured = judgement_measured_fit(judgement);
 	json_t *object = json_object();
 
 	set_text(object, "name", event->name);
@@ -130,7 +147,8 @@ static json_t *event_to_json(const struct result_event *event)
 	set_flag(object, "slow_clock", event->claim && event->claim->slow_clock);
 	json_object_set_new(object, "scale", event->scale ? number_to_json(event->scale) : NULL);
 	set_flag(object, "own_claim", event->own_claim);
-	json_object_set_new(object, "fit", weights_to_json(&judgement->fit, false));
+	json_object_set_new(object, "fit", weights_to_json(&measured, false));
+	json_object_set_new(object, "fit_interval", intervals_to_json(judgement->measured));
 	json_object_set_new(object, "fit_error", weights_to_json(&judgement->fit, true));
 	json_object_set_new(object, "rival", weights_to_json(judgement_rival(judgement), false));
 	json_object_set_new(object, "shares", shares_to_json(judgement->shares));

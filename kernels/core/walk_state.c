@@ -6,15 +6,21 @@
 /* A pass this short is run again before each window, to undo what the harness evicted. */
 enum { SHORT_PASS = 4096 };
 
-/* Only the page at each step is there. */
+/*
+ * Only the page at each step is there. Linux often gives consecutive frames to pages that are
+ * touched one after another. Places with the same offset in their pages come together, so that
+ * their lines then fall into different sets of the physically indexed caches.
+ */
 static bool map_sparse(struct trial *trial, uint64_t size, struct why *why)
 {
-	const uint64_t places = walk_places(&trial->walk);
+	const uint64_t places = walk_places(&trial->walk), page = memory_page_size(false);
+	const uint64_t offsets = page / common_divisor(trial->walk.step, page);
 
-	if (!region_map(&trial->memory, size, places * memory_page_size(false), false, why))
+	if (!region_map(&trial->memory, size, places * page, false, why))
 		return false;
-	for (uint64_t place = 0; place < places; place++)
-		trial->memory.base[place * trial->walk.step] = 1;
+	for (uint64_t first = 0; first < offsets; first++)
+		for (uint64_t place = first; place < places; place += offsets)
+			trial->memory.base[place * trial->walk.step] = 1;
 	return true;
 }
 
@@ -32,12 +38,13 @@ bool walk_map(struct trial *trial, struct why *why)
 	                      : region_obtain(&trial->memory, wanted, why);
 }
 
-bool walk_write_functions(struct trial *trial, uint64_t blocks, struct why *why)
+bool walk_write_functions(const struct walk *walk, const struct region *region, uint64_t blocks,
+                          struct why *why)
 {
 	const uint64_t length = blocks * CODE_BLOCK;
 
-	for (uint64_t at = 0; at < trial->walk.size; at += trial->walk.step) {
-		uint8_t *const line = trial->memory.base + at;
+	for (uint64_t at = 0; at < walk->size; at += walk->step) {
+		uint8_t *const line = region->base + at;
 		uint64_t written = 0;
 
 		for (; written + NOP_BYTES < length; written += NOP_BYTES)
@@ -45,7 +52,27 @@ bool walk_write_functions(struct trial *trial, uint64_t blocks, struct why *why)
 		memcpy(line + written, &isa_return, sizeof isa_return);
 		isa_sync_code(line, written + NOP_BYTES);
 	}
-	return region_make_executable(&trial->memory, why);
+	return region_make_executable(region, why);
+}
+
+void walk_touch(const struct walk *walk, const struct region *region, uint64_t places)
+{
+	for (uint64_t place = 0; place < places; place++) {
+		volatile uint8_t *at = region->base + place * walk->step;
+
+		if (walk->access == ACCESS_FETCH) {
+			((void (*)(void))at)();
+			continue;
+		}
+
+		/* The simulator drops a load whose value is unused. */
+		const uint8_t value = *at;
+
+		__asm__ volatile("" : : "r"(value));
+		/* In the steady state of a walk that stores, the lines are modified. */
+		if (walk->access == ACCESS_STORE)
+			*at = 1;
+	}
 }
 
 /* The cache that a warm-up has to fill. A real last level is judged only where that is moot. */
@@ -89,24 +116,18 @@ static void walk_warm(struct trial *trial)
 		return;
 	}
 	/* Random draws would take many passes to reach every line. */
-	for (uint64_t place = 0; place < units; place++) {
-		const uint8_t *at = trial->memory.base + place * walk->step;
-
-		if (walk->access == ACCESS_FETCH)
-			((void (*)(void))at)();
-		else
-			trial->cursor += *(const volatile uint8_t *)at;
-	}
+	walk_touch(walk, &trial->memory, units);
 }
 
-static void flush(const struct trial *trial)
+/* Removing a line from L1I is an instruction of its own, which some processors trap. */
+static void flush(const struct trial *trial, bool from_l1i)
 {
 	/* The geometry may be another processor's, so no line is taken to be longer than 32 bytes.
 	 */
 	const uint64_t step = most(trial->walk.step, 32);
 
 	for (uint64_t at = 0; at < trial->walk.size; at += step)
-		isa_flush(trial->memory.base + at);
+		(from_l1i ? isa_flush_code : isa_flush)(trial->memory.base + at);
 	isa_drain();
 }
 
@@ -115,7 +136,7 @@ void walk_start(struct trial *trial)
 	const struct walk *walk = &trial->walk;
 
 	if (!walk->cold && walk_starts_clean(walk, trial->target)) {
-		flush(trial);
+		flush(trial, false);
 		/* As a stream they come back far sooner than they would one by one. */
 		for (uint64_t at = 0; at < walk->size; at += most(walk->step, 32))
 			(void)*(const volatile uint8_t *)(trial->memory.base + at);
@@ -162,6 +183,6 @@ bool walk_arm(struct trial *trial, uint64_t units, struct why *why)
 	if (!models(trial->target, MODEL_FLUSH))
 		return evict(trial, why);
 
-	flush(trial);
+	flush(trial, walk->access == ACCESS_FETCH);
 	return true;
 }

@@ -99,8 +99,13 @@ struct frame {
 #define INOUT(name) [name] "+&" ISA_REGISTER(name)
 #define TEMP(name) [name] "=&" ISA_REGISTER(name)
 
-/* Removes a line of data or code from every cache; isa_drain() waits for all of them. */
+/* These remove a line of data, or of code, from every cache; isa_drain() waits for all of them. */
 static inline void isa_flush(const void *line)
+{
+	__asm__ volatile(ASM_FLUSH(line) : : IN(line) : "memory");
+}
+
+static inline void isa_flush_code(const void *line)
 {
 	__asm__ volatile(ASM_FLUSH_CODE(line) : : IN(line) : "memory");
 }

@@ -27,3 +27,14 @@ static inline uint64_t most(uint64_t a, uint64_t b)
 {
 	return a > b ? a : b;
 }
+
+static inline uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+	while (b) {
+		const uint64_t rest = a % b;
+
+		a = b;
+		b = rest;
+	}
+	return a;
+}

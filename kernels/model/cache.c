@@ -6,17 +6,9 @@
 
 /* The code, stack and state that are touched between two windows. */
 #define HARNESS_LINES 64.0
-
-static uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-	while (b) {
-		const uint64_t rest = a % b;
-
-		a = b;
-		b = rest;
-	}
-	return a;
-}
+/* Of a private cache: what other lines may take up, and what the buffers beside L1 may add. */
+#define OTHERS_SHARE 0.125
+#define BUFFERS_SHARE 0.0625
 
 uint64_t cache_lines_reached(const struct walk *walk, const struct cache *cache)
 {
@@ -106,6 +98,13 @@ static double lines_held(const struct cache *cache, const struct geometry *geome
 	return (double)bytes / (double)cache_line(cache);
 }
 
+/* Then whatever a prefetcher brings in is as likely to be drawn as what it pushes out. */
+static bool draws_every_line(const struct walk *walk, const struct cache *cache)
+{
+	return walk->order == ORDER_RANDOM && walk->step == cache_line(cache) &&
+	       !walk->on_zero_page;
+}
+
 /*
  * Real caches are not all LRU. A quarter of the capacity surely hits, and so does half where the
  * lines spread evenly over the sets. Whatever the policy or the prefetcher, an order that cannot be
@@ -142,6 +141,16 @@ static struct range hardware_ratio(const struct walk *walk, const struct cache *
 		return range_up_to(0.01);
 	if (lines <= room / 2 && cache == &geometry->l2)
 		return range_up_to(even ? 0.05 : 0.25);
+	/* In a private cache, uniform draws find just the lines that it holds, once every set is
+	 * full. */
+	if (draws_every_line(walk, cache) && (even || lines >= 2 * capacity) &&
+	    cache != geometry_last_level(geometry)) {
+		const double held =
+			first ? (1 + BUFFERS_SHARE) * capacity : lines_held(cache, geometry);
+
+		return (struct range){fmax(0, 1 - held / lines),
+		                      fmax(0.05, 1 - (1 - OTHERS_SHARE) * capacity / lines)};
+	}
 	if (lines <
 	    (walk->order == ORDER_ASCENDING || walk->access == ACCESS_FETCH ? 4 : 2) * capacity)
 		return range_up_to(1);

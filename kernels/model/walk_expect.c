@@ -58,7 +58,8 @@ static struct misses misses_by_address(const struct point *point, const struct w
 		ratio = range_up_to(ratio.hi > 0);
 		visits = 1;
 	}
-	if (walk->order == ORDER_RANDOM)
+	/* On a processor each repeat draws anew, so that chance shows as scatter. */
+	if (walk->order == ORDER_RANDOM && !models(target, MODEL_NOISE))
 		ratio = (struct range){expect_chance(point, ratio.lo, 1).lo,
 		                       expect_chance(point, ratio.hi, 1).hi};
 	if (!walk->cold)
@@ -189,7 +190,11 @@ static void expect_writebacks(struct point *point, const struct walk *walk,
 		if (walk->access == ACCESS_STORE || walk->access == ACCESS_MODIFY) {
 			/* Each line that comes in pushes a modified one out, once the cache is
 			 * full. */
-			if (!walk->cold)
+			if (!walk->cold && walk->order == ORDER_RANDOM && misses.lo > 0 &&
+			    models(target, MODEL_PREFETCH))
+				/* A store may also hit a line that was prefetched, and is clean. */
+				*written = (struct range){misses.lo, 1};
+			else if (!walk->cold)
 				*written = misses;
 			else if (cache_lines_reached(walk, cache) * cache_line(cache) >
 			         cache->size / 2)
@@ -244,7 +249,7 @@ static uint64_t default_units(const struct walk *walk, const struct target *targ
 	if (walk->cold_tlb)
 		return most(1, places * 3 / 16);
 	if (walk->order == ORDER_RANDOM)
-		return models(target, MODEL_PREFETCH) ? SHORT_WINDOW : RANDOM_WINDOW;
+		return models(target, MODEL_PREFETCH) ? enough : RANDOM_WINDOW;
 	/* Within one pass from a cold start, every line misses; the rest is for loads that run
 	 * ahead. */
 	if (walk->cold && places >= enough / 4 &&

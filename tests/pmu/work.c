@@ -67,10 +67,19 @@ static double share_of_range(const struct point *point, const struct geometry *r
 		[LEVEL_LLC] = geometry_last_level(real),
 	};
 	const struct cache *cache = caches[quantity_level(q)];
+	const struct range expected = point->expected[q];
 
 	/* A stream has no walk, and is open only where it is far larger than the caches. */
 	if (quantity_kind(q) == KIND_TRAFFIC)
 		return 0.95;
+	/* Random draws find as many of their lines as a private cache holds. */
+	if (cache && cache != caches[LEVEL_LLC] && walk->order == ORDER_RANDOM &&
+	    !walk->on_zero_page &&
+	    (quantity_kind(q) == KIND_MISS || quantity_kind(q) == KIND_NEIGHBOUR) &&
+	    expected.lo < expected.hi)
+		return range_clamp(range_up_to(1),
+		                   (1 - (double)cache->size / (double)bytes - expected.lo) /
+		                           (expected.hi - expected.lo));
 	return !cache ? 0.5 : bytes <= cache->size ? 0.02 : 0.95;
 }
 

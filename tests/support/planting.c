@@ -61,21 +61,27 @@ static double time_of(const struct point *point, const double *truth)
  * find as many of their lines or pages as fit. And the first levels lose a ring that overflows
  * them.
  */
-static void find_truth(double *truth, const struct point *point, double position)
+static void find_truth(double *truth, const struct point *point, double position, bool learns)
 {
-	const bool drawn = strstr(point_format(point).text, "order=random");
+	const bool drawn = point->walk.order == ORDER_RANDOM;
+	const bool learned =
+		learns && point->repeating && !point->walk.cold && !point->walk.cold_tlb &&
+		point->expected[quantity_of(LEVEL_L1, KIND_MISS, walk_side(&point->walk))].lo > 0.4;
 
 	for (enum quantity q = 0; q < QUANTITY_BUILT_IN; q++) {
 		const struct range expected = point->expected[q];
 		const bool first = quantity_level(q) == LEVEL_L1 || quantity_level(q) == LEVEL_TLB;
 
 		if (first && expected.lo > 0 && !point->role)
-			truth[q] =
-				drawn ? MIN(expected.lo + 0.02, expected.hi) : within(expected, 1);
+			truth[q] = !drawn            ? within(expected, 1)
+			           : expected.hi < 1 ? within(expected, position)
+			                             : MIN(expected.lo + 0.02, expected.hi);
 		else if (quantity_level(q) == LEVEL_LLC && expected.hi < 0.5)
 			truth[q] = within(expected, position / 2 * MIN(1, 2 * expected.hi));
 		else
 			truth[q] = within(expected, point->role ? 0.9 : position);
+		if (learned && quantity_family(q) == FAMILY_CACHE && quantity_kind(q) == KIND_MISS)
+			truth[q] /= 5;
 	}
 }
 
@@ -107,7 +113,8 @@ struct bed *bed_new(const struct geometry *geometry, uint32_t seed)
 
 		bed->keys[i] =
 			g_str_hash(point->kernel->name) ^ g_str_hash(point_format(point).text);
-		find_truth(bed->truth[i], point, draw(&(uint64_t){key_of(seed, bed->keys[i], 0)}));
+		find_truth(bed->truth[i], point, draw(&(uint64_t){key_of(seed, bed->keys[i], 0)}),
+		           seed % 4 == 0);
 		result_add_kernel_point(bed->result, point, "host")->ns =
 			time_of(point, bed->truth[i]);
 	}
@@ -177,6 +184,21 @@ static bool is_claims_own_prefetch(const struct claim *claim, enum quantity q)
 	return own;
 }
 
+/* One that sees every prefetch sees all of a stream, and one that sees none adds no neighbours. */
+static void settle_prefetches(struct counter *counter)
+{
+	for (enum quantity q = 0; q < QUANTITY_BUILT_IN; q++) {
+		const enum quantity stream = quantity_stream(q);
+
+		if (counter->prefetches == PREFETCHES_NONE &&
+		    (quantity_kind(q) == KIND_NEIGHBOUR || quantity_kind(q) == KIND_WRONG_PATH))
+			counter->weights[q] = range_exact(0);
+		if (counter->prefetches == PREFETCHES_ALL && stream != QUANTITY_NONE)
+			counter->weights[stream] = range_exact(
+				range_clamp(counter->weights[stream], counter->weights[q].lo));
+	}
+}
+
 static struct counter draw_counter(struct bed *bed, const struct claim *claim, bool plain)
 {
 	static const uint32_t steps[] = {1, 1, 1, 4, 16, 64};
@@ -202,11 +224,14 @@ static struct counter draw_counter(struct bed *bed, const struct claim *claim, b
 			counter.weights[q] = weight;
 	}
 	drop_idle_room(&counter, claim);
+	counter.prefetches = g_rand_int_range(random, PREFETCHES_NONE, PREFETCHES_SOME + 1);
+	settle_prefetches(&counter);
 	counter.ticks_a_ns =
 		claim->duration ? g_rand_double_range(random, 1, 4.5) / (claim->slow_clock ? 40 : 1)
 				: 0;
 	counter.stall = claim->duration == DURATION_STALL;
-	counter.flush = g_rand_int_range(random, 0, 4) == 0;
+	counter.flush = up_to(random, 2);
+	counter.read_ns = g_rand_int_range(random, 0, 4) ? 0 : 8000;
 	counter.scatter = about_caches ? up_to(random, 0.02) : 0;
 	counter.overhead = up_to(random, about_caches ? 60 : 600);
 	counter.background = up_to(random, 0.001);
@@ -246,6 +271,20 @@ static void add_sibling(double *truth, double share)
 		}
 }
 
+/* An empty way takes a fill unseen whenever its line was flushed; a flush adds only in the window.
+ */
+static double mechanism_factor(const struct counter *counter, const struct point *point,
+                               enum quantity q)
+{
+	if (quantity_family(q) == FAMILY_TLB)
+		return 1 + point->walk.cold_tlb * counter->after_cold_tlb;
+	if (quantity_family(q) != FAMILY_CACHE)
+		return 1;
+	if (point->role && point->expected[Q_FENCES].lo > 0)
+		return 1 + counter->after_flush;
+	return 1 + point->walk.cold * MIN(counter->after_flush, 0);
+}
+
 /* What it counts for each unit, and once. */
 static double rate_of(const struct bed *bed, const struct counter *counter, guint index,
                       double *once)
@@ -258,12 +297,17 @@ static double rate_of(const struct bed *bed, const struct counter *counter, guin
 	memcpy(truth, bed->truth[index], sizeof truth);
 	if (counter->ticks_a_ns && !counter->stall)
 		return counter->ticks_a_ns * time_of(point, truth);
-	add_sibling(truth, counter->sibling);
+	if (counter->sibling)
+		add_sibling(truth, counter->sibling);
 	for (enum quantity q = 0; q < QUANTITY_BUILT_IN; q++) {
+		if (range_is_zero(counter->weights[q]))
+			continue;
+
 		/* The same for a point and its control, and in every round. */
 		uint64_t key =
 			key_of(~counter->seed, bed->keys[index - (point->role == PAIR_CONTROL)], q);
-		const double weight = within(counter->weights[q], draw(&key));
+		const double weight = within(counter->weights[q], draw(&key)) *
+		                      mechanism_factor(counter, point, q);
 
 		/* A cycle counts once, however many of its waits the claim names. */
 		if (counter->stall && weight > 0 && quantity_kind(q) == KIND_MISS)
@@ -273,7 +317,9 @@ static double rate_of(const struct bed *bed, const struct counter *counter, guin
 			continue;
 		each += weight *
 		        (weight_is_required(counter->weights[q]) ? truth : bed->truth[index])[q];
-		fixed += range_is_exact(counter->weights[q]) ? weight * truth[q] : 0;
+		fixed += range_is_exact(counter->weights[q]) && quantity_kind(q) != KIND_STREAM
+		                 ? weight * truth[q]
+		                 : 0;
 		*once += counter->skips_first_touch ? 0 : weight * within(point->once[q], 0.9);
 	}
 	/* Only a difference of weights that do not match goes below 0. */
@@ -330,6 +376,17 @@ static double spoil(uint64_t *random, const struct counter *counter, double coun
 	return counter->step * round(count / counter->step);
 }
 
+/* The share of a point's accesses that make a miss which the counter requires; 0 if next to none
+ * do. */
+static double share_missing(const struct bed *bed, const struct counter *counter, guint index)
+{
+	for (enum quantity q = 0; q < QUANTITY_BUILT_IN; q++)
+		if (quantity_kind(q) == KIND_MISS && counter->weights[q].lo > 0 &&
+		    bed->truth[index][q] > 0.1 && !counter->stall)
+			return MIN(bed->truth[index][q], 1);
+	return 0;
+}
+
 static void bed_read(struct bed *bed, struct result_event *event, const struct counter *counter,
                      guint index, uint16_t round, uint32_t length)
 {
@@ -339,12 +396,16 @@ static void bed_read(struct bed *bed, struct result_event *event, const struct c
 	double once;
 	const double each = rate_of(bed, counter, index, &once);
 	double counts[G_N_ELEMENTS(point->windows)][REPEATS], ns[G_N_ELEMENTS(counts)][REPEATS];
+	const double ns_each = time_of(point, bed->truth[index]);
 	bool settled = !round;
+	const double missing = point->walk.order == ORDER_RANDOM && !point->role
+	                               ? share_missing(bed, counter, index)
+	                               : 0;
 
 	for (int window = 0; window < point->window_count; window++) {
 		const uint64_t n = point->windows[window] * length;
 		const double units = (double)n / runs,
-			     time = time_of(point, bed->truth[index]) * units + 50;
+			     time = ns_each * units + 50 + counter->read_ns;
 		const double exact =
 			n ? (each * units + once) * (window + 1 == point->window_count
 		                                             ? counter->long_window_factor
@@ -352,13 +413,19 @@ static void bed_read(struct bed *bed, struct result_event *event, const struct c
 			  : 0;
 		const double burst =
 			draw(random) < counter->burst_share ? disturb(random, exact, n) - exact : 0;
+		/* Whether a random draw misses is a matter of chance. */
+		const double chance =
+			exact > 0 && missing > 0 ? sqrt((1 - missing) / missing / units) : 0;
 		struct range early = {INFINITY, -INFINITY};
 
 		for (int i = 0; i < REPEATS; i++) {
 			double count = burst;
 
 			for (uint32_t run = 0; run < runs; run++)
-				count += run_once(random, counter, exact, time);
+				count += run_once(random, counter,
+				                  chance ? exact * (1 + chance * normal(random))
+				                         : exact,
+				                  time);
 			counts[window][i] = spoil(random, counter, count, n);
 			ns[window][i] = floor(time * runs + 10 * draw(random));
 			if (i < REPEATS_AGREEING)

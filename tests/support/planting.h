@@ -13,6 +13,9 @@ struct bed {
 	GRand *random;                      /* for drawing counters */
 };
 
+/* Which of the lines that prefetchers bring in a counter sees, where its claim leaves that open. */
+enum prefetches { PREFETCHES_NONE, PREFETCHES_ALL, PREFETCHES_SOME };
+
 struct counter {
 	/* What it really counts. A range that holds 0 is a share that differs from point to point.
 	 */
@@ -21,9 +24,13 @@ struct counter {
 	double ticks_a_ns; /* of a clock, or of a stall while the misses in its weights are waited
 	                      for */
 	bool stall;
-	double flush; /* for each round of a lone miss or its control */
+	double flush; /* for each flush of a present line, in a lone miss and its control alike */
+	/* Shares by which a miss counts more or less: of a flushed line, and with cold TLBs. */
+	double after_flush, after_cold_tlb;
+	enum prefetches prefetches;
 	/* What honest counters suffer. */
 	double scatter;                    /* relative standard deviation */
+	double read_ns;                    /* that reading it adds to a window's time */
 	double overhead;                   /* a window */
 	double background;                 /* a nanosecond */
 	double sibling;                    /* the share of hits that become misses */
@@ -36,7 +43,8 @@ struct counter {
 	bool dead, skips_first_touch;
 };
 
-/* The default points of a bare-metal processor of that geometry, with SMT and huge pages. */
+/* The default points of a bare-metal processor of that geometry, with SMT and huge pages. With one
+ * seed in four, a prefetcher learns the rings. */
 struct bed *bed_new(const struct geometry *, uint32_t seed);
 void bed_free(struct bed *);
 

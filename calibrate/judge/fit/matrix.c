@@ -19,6 +19,33 @@ bool quantity_varies(enum quantity q)
 	}
 }
 
+enum quantity quantity_stream(enum quantity q)
+{
+	return quantity_kind(q) == KIND_MISS
+	               ? quantity_of(quantity_level(q), KIND_STREAM, quantity_side(q))
+	               : QUANTITY_NONE;
+}
+
+bool quantities_look_alike(enum quantity own, enum quantity other)
+{
+	const enum kind kind = quantity_kind(other);
+	const enum side sides = quantity_side(own) | quantity_side(other);
+
+	if (quantity_family(own) != quantity_family(other))
+		return false;
+	if (quantity_level(own) == LEVEL_CORE)
+		return kind == quantity_kind(own) && (kind == KIND_ACCESS || kind == KIND_BRANCH);
+	if (kind == KIND_SECONDARY)
+		return quantity_family(own) == FAMILY_CACHE &&
+		       quantity_level(own) == quantity_level(other) &&
+		       quantity_side(own) == quantity_side(other);
+	/* Past the first level, code and data share a cache. */
+	return kind == KIND_MISS && (quantity_side(own) == quantity_side(other) ||
+	                             (quantity_level(own) == quantity_level(other) &&
+	                              (sides == SIDE_DATA || quantity_level(own) == LEVEL_L2 ||
+	                               quantity_level(own) == LEVEL_LLC)));
+}
+
 /* Between them, these two classes allow all that any does. */
 static struct range *room_new(enum quantity q)
 {
@@ -88,6 +115,7 @@ struct matrix *matrix_new(const struct rates *rates, const struct result *result
 		result_find_geometry(result, rates->rows->point->geometry);
 	struct matrix *matrix = g_new0(struct matrix, 1);
 
+	matrix->has_prefetchers = event->source->models & MODEL_PREFETCH;
 	matrix->rows = g_new(const struct row *, rates->count);
 	for (const struct row *row = rates->rows; row < rates->rows + rates->count; row++) {
 		if (!row->omission)

@@ -14,7 +14,7 @@ struct matrix {
 	size_t count;
 	bool stated[QUANTITY_MAX];  /* some row says how much of it there is */
 	bool offered[QUANTITY_MAX]; /* some row surely has it, and the source can see it */
-	bool has_lone_misses;
+	bool has_lone_misses, has_prefetchers;
 	bool two_witnesses; /* while this is set, no one row narrows an extent */
 	struct range *amounts[QUANTITY_MAX], *columns[QUANTITY_MAX]; /* made on first use */
 };
@@ -29,6 +29,10 @@ const struct range *matrix_column(struct matrix *, enum quantity);
 
 /* Whether the share of it that an honest counter sees may differ from point to point. */
 bool quantity_varies(enum quantity);
+/* A miss's counterpart in a stream, or QUANTITY_NONE. */
+enum quantity quantity_stream(enum quantity);
+/* Whether a counter of the one is apt to count the other by mistake. */
+bool quantities_look_alike(enum quantity own, enum quantity other);
 /* The weights, by quantity, of all that an honest counter of it may see besides. */
 const struct range *quantity_room(enum quantity);
 

@@ -376,6 +376,8 @@ static bool search_from(const struct problem *problem, struct terms *terms)
 	for (int round = 0; round < FIT_MAX && terms->missed && grow(problem, terms); round++)
 		continue;
 	if (terms->missed > may_miss(problem))
+		terms_round(problem, terms);
+	if (terms->missed > may_miss(problem))
 		return false;
 	solve_and_tidy(problem, terms);
 	prune(problem, terms);
@@ -400,6 +402,10 @@ static bool is_patched(const struct matrix *matrix, const struct terms *terms)
 
 		misses += !counts_exactly(term->quantity);
 	}
+	/* No prefetcher makes more of a stream than there is of it. */
+	if (terms->count == 1 && quantity_kind(terms->at->quantity) == KIND_STREAM &&
+	    terms->at->weight > 1)
+		return true;
 	return patches ? terms->count > 1 || !matrix->has_lone_misses
 	               : terms->count > 1 && fractions && misses;
 }

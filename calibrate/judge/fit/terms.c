@@ -151,8 +151,28 @@ static double nearest_whole(const struct problem *problem, const struct terms *t
 	                                                                                  : weight;
 }
 
+/* A whole less its part is measured by no lone miss, so side effects can make up for any fraction.
+ */
+static void try_whole_less_part(const struct problem *problem, struct terms *terms)
+{
+	struct terms tried = *terms;
+	bool has_part = false;
+
+	for (struct fit_term *term = tried.at; term < tried.at + tried.count; term++) {
+		if (fabs(term->weight) > 1 - NEARLY_WHOLE)
+			return;
+		has_part |= term->weight < 0;
+		term->weight = copysign(1, term->weight);
+	}
+	terms_assess(problem, &tried);
+	if (has_part && tried.missed <= terms->missed)
+		*terms = tried;
+}
+
 void terms_round(const struct problem *problem, struct terms *terms)
 {
+	try_whole_less_part(problem, terms);
+
 	struct terms whole = *terms;
 
 	/* Weights whose sum is known move only together. */

@@ -23,6 +23,16 @@ static double weight_of_side(const struct row *rows, size_t count, enum side sid
 	return counting >= POINTS_TO_CONVICT ? least : 0;
 }
 
+static double largest_weight(const struct claim *claim)
+{
+	double largest = 0;
+
+	for (enum quantity q = 0; claim && !claim->duration && q < QUANTITY_BUILT_IN; q++)
+		if (quantity_kind(q) == KIND_MISS && claim->weights[q].lo > 0)
+			largest = MAX(largest, claim->weights[q].hi);
+	return largest;
+}
+
 enum hits { STEADY_FETCHES, FETCHES, ACCESSES };
 
 /*
@@ -111,9 +121,10 @@ static struct range by_pauses(const struct row *rows, size_t count, double most,
 struct background background_measure(const struct row *rows, size_t count,
                                      const struct result_event *event, struct tolerance tolerance)
 {
-	const double weight = fmax(weight_of_side(rows, count, SIDE_CODE),
-	                           fmax(weight_of_side(rows, count, SIDE_LOAD),
-	                                weight_of_side(rows, count, SIDE_STORE)));
+	const double weight =
+		fmax(fmax(largest_weight(event->claim), weight_of_side(rows, count, SIDE_CODE)),
+	             fmax(weight_of_side(rows, count, SIDE_LOAD),
+	                  weight_of_side(rows, count, SIDE_STORE)));
 	const double most =
 		tolerance.sibling * range_clamp((struct range){1, SIBLING_WEIGHT_MOST}, weight);
 	/* An event that counts every hit never shows what a sibling adds, and must not be convicted
@@ -145,6 +156,8 @@ void background_take_off(const struct background *background, struct row *row)
 
 	row->bounds = range_less(row->bounds, added);
 	row->bounds.lo = MIN(MAX(row->bounds.lo, least), row->bounds.hi);
+	row->sibling = sibling.hi;
+	row->highest -= added.hi;
 	row->earlier = range_less(row->earlier, added);
 	row->rate -= background->a_ns.lo ? range_middle(background->a_ns) * row->ns : 0;
 }

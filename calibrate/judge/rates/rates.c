@@ -22,6 +22,19 @@ static bool is_steady(const struct result_point *point)
 	return !(point->expected[Q_PAGE_FAULTS].lo > 0 || point->expected[Q_SYSCALLS].lo > 0);
 }
 
+static enum mechanism mechanism_of(const struct result_point *point)
+{
+	if (point->control >= 0 && point->expected[Q_FENCES].lo > 0)
+		return MECHANISM_FLUSH;
+	if (point_has_param(point, "start", "cold") || point_has_param(point, "start", "shared"))
+		return MECHANISM_COLD;
+	if (point_has_param(point, "start", "cold-tlb"))
+		return MECHANISM_COLD_TLB;
+	if (point_has_param(point, "order", "random"))
+		return MECHANISM_DRAWS;
+	return point->repeating ? MECHANISM_RING : MECHANISM_OTHER;
+}
+
 static bool pays_once(const struct result_point *point)
 {
 	for_each_quantity (q)
@@ -75,6 +88,8 @@ static void read_total(struct row *row, struct round round, double overhead)
 	row->bounds = window_rate(round.first, round.empty ? round.empty->count : overhead,
 	                          HARNESS_UNITS);
 	row->rate = range_middle(row->bounds);
+	row->lowest = row->bounds.hi;
+	row->highest = row->bounds.lo;
 	row->noise = round.first->error / (double)row->n;
 	row->span_ns = round.first->ns - (round.empty ? round.empty->ns : 0);
 	row->ns = row->span_ns / (double)row->n;
@@ -98,6 +113,8 @@ static void read_slope(struct row *row, struct round round, double overhead, dou
 			range_exact(round.first->count / round.first->ns),
 			range_exact(round.first->count / (row->ns * (double)round.first->n)));
 	all = row->bounds = (struct range){row->rate - row->noise, row->rate + row->noise};
+	row->lowest = INFINITY;
+	row->highest = -INFINITY;
 	for (const struct window *window = round.first; window <= round.last; window++) {
 		const struct range own = window_rate(
 			window, overhead,
@@ -107,9 +124,15 @@ static void read_slope(struct row *row, struct round round, double overhead, dou
 		             BENT_TOLERANCES * tolerance.relative * fabs(row->rate) +
 		                     runs * (overhead + HARNESS_COUNTS) / (double)window->n;
 		all = range_hull(all, own);
+		row->lowest = MIN(row->lowest, own.hi);
+		row->highest = MAX(row->highest, own.lo);
 	}
-	if (row->bent)
+	if (row->bent) {
 		row->bounds = all;
+	} else {
+		row->lowest = row->bounds.hi;
+		row->highest = row->bounds.lo;
+	}
 }
 
 static struct row row_of(const struct result *result, struct round round, double overhead,
@@ -125,6 +148,7 @@ static struct row row_of(const struct result *result, struct round round, double
 		.omission = point->for_plot  ? OMITTED_FOR_PLOT
 	                    : point->doubted ? OMITTED_DOUBTED
 	                                     : OMITTED_NOT,
+		.mechanism = mechanism_of(point),
 		.earlier = {-INFINITY, INFINITY},
 		.accesses = expected[Q_LOADS].lo + expected[Q_STORES].lo,
 		.fetches = MAX(expected[Q_TAKEN_BRANCHES].lo,
@@ -199,6 +223,8 @@ static void subtract_control(struct row *row, struct row *control)
 
 	row->control = control->point;
 	row->rate -= control->rate;
+	row->lowest -= control->bounds.lo - slack;
+	row->highest -= control->bounds.hi + slack;
 	row->bounds = difference(row->bounds, control->bounds, slack);
 	row->earlier = difference(row->earlier, control->earlier, slack);
 	row->noise = hypot(row->noise, control->noise);
@@ -221,6 +247,17 @@ static void pair_rows(struct rates *rates, guint points)
 			row->omission = OMITTED_NO_CONTROL;
 }
 
+/* One repeat says that only of a source that has no noise. */
+static bool is_unscattered(const struct windows *windows, const struct result_event *event)
+{
+	for (const struct window *window = windows->at; window < windows->at + windows->count;
+	     window++)
+		if (window->counts[0] != window->counts[window->repeats - 1] ||
+		    (window->repeats == 1 && event->source->models & MODEL_NOISE))
+			return false;
+	return true;
+}
+
 struct rates rates_take(const struct result *result, const struct result_event *event,
                         struct tolerance tolerance)
 {
@@ -232,13 +269,16 @@ struct rates rates_take(const struct result *result, const struct result_event *
 	windows_take(&windows, &event->readings, steady, tolerance);
 
 	const double overhead = find_overhead(&windows);
+	const bool unscattered = is_unscattered(&windows, event);
 	struct rates rates = {.rows = g_new(struct row, windows.count),
 	                      .wildness = wildness_of(&windows, steady, overhead, tolerance)};
 
 	add_rows(&rates, result, &windows, overhead, tolerance);
-	windows_clear(&windows);
-	for (size_t i = 0; i < rates.count; i++)
+	for (size_t i = 0; i < rates.count; i++) {
 		rates.rows[i].steady = steady[rates.rows[i].index];
+		rates.rows[i].unscattered = unscattered;
+	}
+	windows_clear(&windows);
 	pair_rows(&rates, result->points->len);
 	if (event->source->models & MODEL_NOISE)
 		rates.background = background_measure(rates.rows, rates.count, event, tolerance);

@@ -11,19 +11,24 @@ struct row {
 	uint64_t n;                         /* the window to show totals for */
 	double length;                      /* times that of the first round */
 	enum omission omission;
+	enum mechanism mechanism;
 	double rate;
 	struct range bounds;  /* the rate with its noise, and what the background leaves open */
 	struct range earlier; /* the same in the round before; unknown if there was none */
-	double noise;         /* the part of the bounds that longer windows would narrow */
-	double ns, span_ns;   /* the time of a unit, and of all that the rate was taken over */
+	double lowest,
+		highest;    /* some window of the last round surely read so little, and so much */
+	double noise;       /* the part of the bounds that longer windows would narrow */
+	double sibling;     /* the part of them that is put down to a sibling thread */
+	double ns, span_ns; /* the time of a unit, and of all that the rate was taken over */
 	/* Counts a nanosecond of the short window, if that is long enough; else 0. */
 	struct range first_pace;
 	double accesses, fetches, operations;
-	bool total;    /* of a whole cold window, and not the slope between two */
-	bool steady;   /* no prefetcher or wrong path has a part in it */
-	bool bent;     /* its windows disagree */
-	bool retaken;  /* it was read in more than one round */
-	bool repeated; /* each window has more than one repeat */
+	bool total;       /* of a whole cold window, and not the slope between two */
+	bool steady;      /* no prefetcher or wrong path has a part in it */
+	bool bent;        /* its windows disagree */
+	bool retaken;     /* it was read in more than one round */
+	bool unscattered; /* no two repeats differ, here or at any other point */
+	bool repeated;    /* each window has more than one repeat */
 };
 
 /* How much of the quantity a unit has. */
@@ -46,6 +51,18 @@ static inline struct range row_amount(const struct row *row, enum quantity q)
 	               : range_less(amount, control);
 }
 
+/* Of every kind of access, in a stream or not. */
+static inline struct range row_last_level_misses(const struct row *row)
+{
+	static const enum quantity kinds[] = {Q_LLC_LOAD_MISS, Q_LLC_STORE_MISS, Q_LLC_CODE_MISS,
+	                                      Q_LLC_STREAM_MISS, Q_LLC_STREAM_STORE_MISS};
+	struct range sum = range_exact(0);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		sum = range_add(sum, row->point->expected[kinds[i]]);
+	return sum;
+}
+
 /*
  * The rates that the reading stands for. A prediction that takes a part from its whole is as unsure
  * as the whole is large, so it says how much it has cancelled.
@@ -53,8 +70,8 @@ static inline struct range row_amount(const struct row *row, enum quantity q)
 static inline struct range row_tolerated(const struct row *row, struct range bounds,
                                          const struct tolerance *tolerance, double cancelled)
 {
-	const double slack =
-		tolerance->relative * ((row->bent ? fabs(bounds.lo) : fabs(row->rate)) + cancelled);
+	const double slack = (row->unscattered ? tolerance->unscattered : tolerance->relative) *
+	                     ((row->bent ? fabs(bounds.lo) : fabs(row->rate)) + cancelled);
 	const double floor = tolerance->floor * row->operations;
 
 	return (struct range){bounds.lo > floor ? bounds.lo - slack : MIN(bounds.lo - slack, 0),

@@ -8,12 +8,13 @@ struct tolerance {
 	double jitter;     /* counts by which repeats differ without being wild */
 	double sibling;    /* the most that a sibling thread adds for each operation */
 	double resolution; /* a pass must have seen an error of this size in each required weight */
+	double unscattered; /* what is left of the relative tolerance if no two repeats differ */
 };
 
 /* For what retires, and what Linux counts. */
-static const struct tolerance EXACT = {0.01, 0.01, 4, 0, 0.05};
+static const struct tolerance EXACT = {0.01, 0.01, 4, 0, 0.05, 0.001};
 /* For caches, TLBs and predictors. */
-static const struct tolerance INEXACT = {0.04, 0.02, 16, 0.04, 0.15};
+static const struct tolerance INEXACT = {0.04, 0.02, 16, 0.04, 0.15, 0.04};
 
 /* Repeats. */
 #define ERROR_SIGMAS 3.0   /* an interval reaches this many standard errors */
@@ -39,6 +40,8 @@ static const struct tolerance INEXACT = {0.04, 0.02, 16, 0.04, 0.15};
 #define BENT_TOLERANCES 2.0   /* windows disagree if their rates differ by more */
 #define BENT_TIMED_SHARE 0.33 /* of the points: a duration's windows may disagree at so many */
 #define NARROW_SPAN 4.0       /* where more may be added, the windows may differ by that */
+#define FAR_FACTOR 2.0        /* a window is far out if it reads so many times what it may, */
+#define FAR_COUNTS 0.5        /* and so much more for each operation */
 #define FEW_POINTS 0.05       /* of all: so few may have met a burst */
 #define POINTS_TO_CONVICT 2
 #define INSTRUCTIONS_A_FETCH 16.0
@@ -56,11 +59,14 @@ static const struct tolerance INEXACT = {0.04, 0.02, 16, 0.04, 0.15};
 #define SIGNIFICANT 36.0     /* squared standard errors that keep a term among the first weights */
 #define SHARP_ROWS_WORTH 8.0 /* of other rows, in the loss */
 #define GAIN_LEAST 1.0       /* of the loss, for a further term */
+/* Of a required weight, with its family free: a quarter, and the tolerance that comes on top. */
+#define BLEND_RESOLUTION 0.275
 #define EXCLUDED_MOST 0.5   /* of a required weight: more of an excluded quantity must have shown */
 #define ONE_WEIGHT_SPAN 1.6 /* a share that is known within this factor is a weight */
 
 /* Reading again. */
 #define RETAKES_MOST 12
+#define RETAKES_A_MECHANISM 4
 #define SHARPEST_RETAKEN 4
 #define BLURRED 0.15 /* of a count a unit: a sharp row with more noise tells no weights apart */
 #define LENGTHEN_MOST 64
@@ -81,6 +87,7 @@ static const struct tolerance INEXACT = {0.04, 0.02, 16, 0.04, 0.15};
 
 /* Where a chain of loads found its data. */
 #define MOSTLY 0.4             /* of its loads miss a level that it is meant to miss */
+#define NEARLY_ALL 0.7         /* of its accesses miss a level that it overflows four times */
 #define NEXT_LEVEL_FACTOR 1.5  /* each level is at least this much slower than the one before, */
 #define SAME_LEVEL_FACTOR 3.0  /* and no chain on one level this much slower than another */
 #define L2_FACTOR_MOST 12.0    /* times L1 */

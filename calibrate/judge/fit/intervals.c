@@ -1,0 +1,320 @@
+/*
+ * The variables are the sizes of the weights that are the same at every row. Side effects are not:
+ * at each row they may add or hide anything within their allowance. So a row gives two limits. The
+ * least that the weights can make of its amounts is at most the reading, and the most is at least
+ * the reading.
+ */
+#include "calibrate/judge/fit/intervals.h"
+
+#include "calibrate/judge/fit/allowance.h"
+#include "calibrate/judge/fit/crowding.h"
+#include "calibrate/judge/fit/linear_program.h"
+
+struct variable {
+	enum quantity quantity;
+	double sign, most;
+	enum quantity stream; /* or QUANTITY_NONE: it counts a share of that too */
+};
+
+struct intervals {
+	struct matrix *matrix;
+	struct lp *lp;
+	struct variable variables[QUANTITY_MAX];
+	int count, required; /* which come first */
+	int index_of[QUANTITY_MAX];
+	/* The program's rows from the first on are the matrix's; `source` says which. */
+	int first_row, rows;
+	size_t *source;
+	struct range *deciding;
+};
+
+static void add_variable(struct intervals *intervals, enum quantity q, double sign, double most)
+{
+	intervals->index_of[q] = intervals->count;
+	intervals->variables[intervals->count++] = (struct variable){q, sign, most, QUANTITY_NONE};
+}
+
+/* A kind of miss or of arithmetic is counted or it is not: only side effects differ by point. */
+static bool is_same_everywhere(enum quantity q)
+{
+	return (quantity_kind(q) == KIND_MISS && quantity_family(q) == FAMILY_CACHE) ||
+	       quantity_kind(q) == KIND_FP;
+}
+
+static bool is_other_level(enum quantity own, enum quantity other)
+{
+	return quantity_level(own) != LEVEL_CORE && !quantity_varies(own) &&
+	       quantity_at(own, quantity_level(other)) == other;
+}
+
+/*
+ * The sign with which the event might be counting it besides, or 0. Past a part that is taken from
+ * a whole, as in hits, the next level is taken too. The sums over all FMAs are made of the other
+ * kinds of arithmetic, and would stand in for any.
+ */
+static double sign_as_alternative(const struct matrix *matrix, const struct terms *required,
+                                  enum quantity q)
+{
+	double sign = 0;
+
+	for (const struct fit_term *term = required->at; term < required->at + required->count;
+	     term++) {
+		const enum quantity own = term->quantity;
+
+		if (term->weight < 0 && is_other_level(own, q) &&
+		    quantity_level(q) > quantity_level(own))
+			return -1;
+		if (quantities_look_alike(own, q) || is_other_level(own, q) ||
+		    (quantity_level(q) == LEVEL_CORE &&
+		     quantity_family(q) == quantity_family(own) && matrix->offered[q] &&
+		     quantity_kind(q) != KIND_FP))
+			sign = 1;
+	}
+	return sign;
+}
+
+/* Whatever gets a variable is taken out of the allowance. */
+static void choose_variables(struct intervals *intervals, const struct terms *required,
+                             struct range *allowed, enum freedom freedom)
+{
+	struct matrix *matrix = intervals->matrix;
+
+	for (const struct fit_term *term = required->at; term < required->at + required->count;
+	     term++)
+		add_variable(intervals, term->quantity, copysign(1, term->weight), INFINITY);
+	intervals->required = required->count;
+	for_each_quantity (q) {
+		const struct range weight = allowed[q];
+
+		if (intervals->index_of[q] >= 0 || !matrix->stated[q])
+			continue;
+		if (range_is_zero(weight)) {
+			const double sign = freedom == FREE_FAMILY
+			                            ? sign_as_alternative(matrix, required, q)
+			                            : 0;
+
+			if (sign)
+				add_variable(intervals, q, sign, INFINITY);
+		} else if (is_same_everywhere(q) && (weight.lo == 0 || weight.hi == 0)) {
+			add_variable(intervals, q, weight.hi > 0 ? 1 : -1, weight.hi - weight.lo);
+			allowed[q] = range_exact(0);
+		}
+	}
+}
+
+/*
+ * A prefetcher hides the misses of a stream, and makes no more of them. So no counter sees more of
+ * one than of a miss that cannot be foreseen, and a stream that is counted in full shows the level.
+ */
+static void tie_streams(struct intervals *intervals, struct range *allowed,
+                        const struct range *claimed)
+{
+	for (int i = 0; i < intervals->count; i++) {
+		struct variable *miss = &intervals->variables[i];
+		const enum quantity stream = quantity_stream(miss->quantity);
+
+		if (stream == QUANTITY_NONE || !intervals->matrix->stated[stream] ||
+		    isfinite(miss->most))
+			continue;
+
+		const struct range own = range_scale(claimed[miss->quantity], miss->sign),
+				   share = range_scale(claimed[stream], miss->sign);
+		const bool within = share.lo >= 0 && share.hi <= own.hi;
+		double tie[QUANTITY_MAX] = {0};
+
+		if (intervals->index_of[stream] >= 0 && within) {
+			tie[i] = 1;
+			tie[intervals->index_of[stream]] = -1;
+			intervals->first_row = lp_add_row(intervals->lp, tie, RANGE_UNKNOWN) + 1;
+		} else if (range_is_zero(own) || (within && share.lo == 0 && share.hi > 0)) {
+			miss->stream = stream;
+			allowed[stream] = within ? range_exact(0) : allowed[stream];
+		}
+	}
+}
+
+static void add_limit(struct intervals *intervals, size_t row, const double *coefficients,
+                      double most)
+{
+	bool binds = most < 0, known = isfinite(most);
+
+	for (int i = 0; i < intervals->count; i++) {
+		binds |= coefficients[i] > 0;
+		known &= isfinite(coefficients[i]);
+	}
+	if (!binds || !known)
+		return;
+	lp_add_row(intervals->lp, coefficients, (struct range){-INFINITY, most});
+	intervals->source[intervals->rows++] = row;
+}
+
+static struct range amount_at(struct matrix *matrix, enum quantity q, size_t row, double crowding)
+{
+	struct range amount = matrix_amounts(matrix, q)[row];
+	const enum quantity nearer = crowding < 1 && quantity_level(q) == LEVEL_LLC
+	                                     ? quantity_at(q, LEVEL_L2)
+	                                     : QUANTITY_NONE;
+
+	if (nearer != QUANTITY_NONE)
+		amount.hi = range_clamp(amount, crowding * matrix_amounts(matrix, nearer)[row].hi);
+	return amount;
+}
+
+static void add_row(struct intervals *intervals, size_t row, struct range left, double crowding)
+{
+	const struct range seen = {intervals->matrix->has_prefetchers ? 0 : 1, 1};
+	double least[QUANTITY_MAX], less_most[QUANTITY_MAX];
+
+	for (int i = 0; i < intervals->count; i++) {
+		const struct variable *variable = &intervals->variables[i];
+		/* It is to rule the last level out, and no evidence for a claim about that level.
+		 */
+		const double crowded = i < intervals->required && variable->sign > 0 ? 1 : crowding;
+		struct range amount =
+			amount_at(intervals->matrix, variable->quantity, row, crowded);
+
+		if (variable->stream != QUANTITY_NONE)
+			amount = range_add(amount,
+			                   range_multiply(amount_at(intervals->matrix,
+			                                            variable->stream, row, crowded),
+			                                  seen));
+		amount = range_scale(amount, variable->sign);
+		least[i] = amount.lo;
+		less_most[i] = -amount.hi;
+	}
+	add_limit(intervals, row, least, left.hi);
+	add_limit(intervals, row, less_most, -left.lo);
+}
+
+static struct intervals *build(const struct problem *problem, const struct terms *required,
+                               const struct range *given, enum freedom freedom, bool narrowed)
+{
+	struct matrix *matrix = problem->matrix;
+	struct intervals *intervals = g_new0(struct intervals, 1);
+	struct range allowed[QUANTITY_MAX], claimed[QUANTITY_MAX];
+
+	intervals->matrix = matrix;
+	intervals->source = g_new(size_t, 2 * matrix->count);
+	intervals->deciding = g_new0(struct range, matrix->count);
+	memset(intervals->index_of, -1, sizeof intervals->index_of);
+	memcpy(allowed, given, sizeof allowed);
+	memcpy(claimed, given, sizeof claimed);
+	for (const struct fit_term *term = required->at; term < required->at + required->count;
+	     term++)
+		claimed[term->quantity] = range_exact(term->weight);
+	/* A counter that counts too much has too much of what it takes away as well. */
+	for_each_quantity (q)
+		allowed[q].lo *= freedom == FREE_CLAIMED ? 1 + problem->tolerance->resolution : 1;
+	choose_variables(intervals, required, allowed, freedom);
+	intervals->lp = lp_new(intervals->count);
+	for (int i = 0; i < intervals->count; i++)
+		intervals->first_row =
+			lp_bound(intervals->lp, i, range_up_to(intervals->variables[i].most)) + 1;
+	if (freedom == FREE_FAMILY)
+		tie_streams(intervals, allowed, claimed);
+
+	g_autofree struct range *left = allowance_take_off(problem, required, allowed, narrowed);
+	g_autofree double *crowding = narrowed ? crowding_bounds(matrix) : NULL;
+
+	for (size_t row = 0; row < matrix->count; row++)
+		add_row(intervals, row, left[row], narrowed ? crowding[row] : 1);
+	return intervals;
+}
+
+struct intervals *intervals_new(const struct problem *problem, const struct terms *required,
+                                const struct range *allowed, enum freedom freedom)
+{
+	/* Without lone misses, side effects could make up for a weight that is too small at every
+	 * row. */
+	struct intervals *intervals =
+		build(problem, required, allowed, freedom, problem->matrix->has_lone_misses);
+
+	if (lp_feasible(intervals->lp))
+		return intervals;
+	/* A side effect may only have seemed idle because a weight that is open could do its work.
+	 */
+	intervals_free(intervals);
+	return build(problem, required, allowed, freedom, false);
+}
+
+void intervals_free(struct intervals *intervals)
+{
+	lp_free(intervals->lp);
+	g_free(intervals->source);
+	g_free(intervals->deciding);
+	g_free(intervals);
+}
+
+/* Marks the matrix's rows that set the limit, and lists the program's that were read only once. */
+static int find_deciding(struct intervals *intervals, int *read_once)
+{
+	int count = 0;
+
+	for (int i = 0; i < intervals->rows; i++)
+		if (lp_row_decides(intervals->lp, intervals->first_row + i)) {
+			intervals->deciding[intervals->source[i]] = range_exact(1);
+			if (!intervals->matrix->rows[intervals->source[i]]->retaken)
+				read_once[count++] = intervals->first_row + i;
+		}
+	return count;
+}
+
+bool intervals_exist(struct intervals *intervals)
+{
+	int read_once[QUANTITY_MAX + 1];
+
+	if (lp_feasible(intervals->lp))
+		return true;
+	find_deciding(intervals, read_once);
+	return false;
+}
+
+void intervals_hold(struct intervals *intervals, enum quantity q, struct range size)
+{
+	/* The first rows are the variables' own bounds. */
+	lp_change_row(intervals->lp, intervals->index_of[q], size);
+}
+
+double intervals_limit(struct intervals *intervals, enum quantity q, int way, bool two_witnesses)
+{
+	double objective[QUANTITY_MAX] = {0};
+	int read_once[QUANTITY_MAX + 1];
+
+	objective[intervals->index_of[q]] = way;
+	memset(intervals->deciding, 0, intervals->matrix->count * sizeof *intervals->deciding);
+
+	double limit = lp_maximum(intervals->lp, objective);
+	const int witnesses = isfinite(limit) ? find_deciding(intervals, read_once) : 0;
+
+	for (int i = 0; two_witnesses && i < witnesses; i++) {
+		const struct range bounds = lp_change_row(intervals->lp, read_once[i],
+		                                          (struct range){-INFINITY, INFINITY});
+
+		limit = fmax(limit, lp_maximum(intervals->lp, objective));
+		lp_change_row(intervals->lp, read_once[i], bounds);
+	}
+	return isnan(limit) ? (way > 0 ? INFINITY : 0) : fabs(limit);
+}
+
+struct fit intervals_weights(const struct intervals *intervals)
+{
+	struct fit fit = {0};
+
+	for (int i = 0; i < intervals->count && fit.count < FIT_MAX; i++) {
+		const double size = lp_value(intervals->lp, i);
+		const double plain = fabs(size - round(size)) < WEIGHT_LEAST
+		                             ? round(size)
+		                             : round(100 * size) / 100;
+
+		if (plain)
+			fit.weights[fit.count++] =
+				(struct weight){intervals->variables[i].quantity,
+			                        intervals->variables[i].sign * plain, 0};
+	}
+	return fit;
+}
+
+const struct range *intervals_deciding(const struct intervals *intervals)
+{
+	return intervals->deciding;
+}
