@@ -1,7 +1,7 @@
 # Installing and packaging.
 
 PREFIX ?= /usr/local
-VERSION = $(shell sed -n 's/.*CALIBRATE_VERSION "\(.*\)"/\1/p' calibrate/cli/version.h)
+VERSION = $(shell sed -n 's/.*CALIBRATE_VERSION "\(.*\)"/\1/p' calibrate/result/version.h)
 DESTINATION = $(call quote,$(DESTDIR)$(PREFIX))
 MANUAL := share/man/man1/calibrate.1
 COMPLETION := share/bash-completion/completions/calibrate
@@ -13,13 +13,13 @@ install: $(PROGRAM) $(BUILD)/calibrate.1
 	install -D -m 755 $(PROGRAM) $(DESTINATION)/bin/calibrate
 	install -D -m 644 $(BUILD)/calibrate.1 $(DESTINATION)/$(MANUAL)
 	install -D -m 644 packaging/completion.bash $(DESTINATION)/$(COMPLETION)
-	for file in LICENSE $(wildcard *.md docs/*.md plots/figures/*.svg); do \
+	for file in LICENSE CITATION.cff $(wildcard *.md docs/*.md plots/figures/*.svg); do \
 		install -D -m 644 $$file $(DESTINATION)/$(DOCS)/$$file || exit; done
 
 uninstall:
 	$(RM) -r $(addprefix $(DESTINATION)/,bin/calibrate $(MANUAL) $(COMPLETION) $(DOCS))
 
-$(BUILD)/calibrate.1: packaging/calibrate.1.in calibrate/cli/version.h
+$(BUILD)/calibrate.1: packaging/calibrate.1.in calibrate/result/version.h
 	$(call step,GEN) sed 's/@VERSION@/$(VERSION)/' $< >$@
 
 $(BUILD)/sim-worker: $(BUILD)/obj/packaging/sim_worker.o $(BUILD)/libcalibrate.a

@@ -31,6 +31,7 @@ _calibrate_values() {
 	--claim) _calibrate_list quantities | sed 's/$/=/' && echo none ;;
 	--expect) _calibrate_list quantities | sed 's/$/=/' ;;
 	--as) printf '%s\n' perf papi likwid ;;
+	--table) printf '%s\n' markdown latex csv ;;
 	--source) printf '%s\n' auto perf sim ;;
 	--level) printf '%s\n' l1i l1d l2 ll ;;
 	esac

@@ -1,4 +1,5 @@
 /* The HTML page, in a real browser. */
+#include "events/base/json_value.h"
 #include "tests/support/browser.h"
 #include "tests/support/plot_sample.h"
 
@@ -32,6 +33,20 @@ static void open_page(json_t *sample)
 /* It is a new document at the same address, whose history goes on. */
 static void reload(void)
 {
+	g_autofree char *address = g_strdup(browser_ask("location.href"));
+
+	/* The browser hears of a new address a little later than the page has it. */
+	for (int wait = 0; wait < 1000; wait++) {
+		const json_t *history = browser_do("Page.getNavigationHistory", "{}");
+		const size_t current = json_integer_value(json_object_get(history, "currentIndex"));
+
+		if (g_str_equal(
+			    json_text(json_array_get(json_object_get(history, "entries"), current),
+		                      "url"),
+			    address))
+			break;
+		g_usleep(10000);
+	}
 	browser_do("Page.reload", "{}");
 	browser_ask("document.readyState === 'complete' || new Promise(loaded => "
 	            "addEventListener('load', loaded))");
@@ -64,10 +79,10 @@ static void the_table_filters(void **state)
 	browser_ask("all('input')[0].focus()");
 	browser_type("DOCUMENTED e1");
 	assert_page("names()", "e10");
-	assert_page("all('[role=status]')[0].textContent", "1 of 4");
+	assert_page("all('[role=status]')[0].textContent", "1 of 4, matching “DOCUMENTED e1”");
 
 	browser_ask(BACK);
-	browser_ask("all('select')[0].focus()");
+	browser_ask("all('#verdict')[0].focus()");
 	browser_type("dev");
 	assert_page("names()", "fourfold");
 }
@@ -133,6 +148,107 @@ static void the_filter_takes_every_spelling(void **state)
 		assert_page("names()", "nhm::L1I:MISSES");
 		browser_ask(BACK);
 	}
+}
+
+static void the_filter_goes_by_what_an_event_counts(void **state)
+{
+	json_t *sample = four_events();
+
+	(void)state;
+	json_object_set_new(plot_sample_add_event(sample, "OFFCORE", "{\"l2_load_miss\": 1}", 0),
+	                    "readings", json_array());
+	plot_sample_add_event(sample, "LLC-load-misses", "{\"llc_load_miss\": 1}", 0);
+	open_page(sample);
+	browser_ask("all('input')[0].focus()");
+	for (const char *const *text = (const char *[]){"l2_load_miss", "L2 misses", NULL}; *text;
+	     text++) {
+		browser_type(*text);
+		assert_page("names()", "OFFCORE");
+		browser_ask(BACK);
+	}
+	browser_ask("all('#counts')[0].focus()");
+	browser_type("l1d_load");
+	assert_page("names()", "fourfold,e10,e9,absent");
+	browser_ask("all('input')[0].focus()");
+	browser_type("e1");
+	assert_page("all('[role=status]')[0].textContent",
+	            "1 of 6, matching “e1”, counting l1d_load_miss");
+	assert_page("(button('Clear').click(), [names().length, all('input')[0].value, "
+	            "button('Clear').disabled])",
+	            "6,,true");
+}
+
+static void a_generic_name_finds_no_event_with_another_filter(void **state)
+{
+	json_t *sample = four_events();
+
+	(void)state;
+	json_object_update_new(
+		plot_sample_add_event(sample, "nhm::OFFCORE_RESPONSE_0:OTHER", LOAD_MISS_CLAIM, 1),
+		json_pack("{ss ss}", "code", "0x1b7", "config1", "0xff80"));
+	open_page(sample);
+	browser_ask("all('input')[0].focus()");
+	browser_type("LLC-loads");
+	assert_page("names()", "");
+}
+
+/* Whether that event comes to lie at the top of the window, and clear of the heading. */
+static void assert_lands_on(const char *name)
+{
+	g_autofree char *lands =
+		g_strdup_printf("(async () => { for (let i = 0; i < 2000 && document.activeElement "
+	                        "!== button('%s'); i++) "
+	                        "await new Promise(go => setTimeout(go, 10)); const box = "
+	                        "button('%s').getBoundingClientRect(); "
+	                        "return box.top < 100 && box.top >= all('#events > thead "
+	                        "th')[0].getBoundingClientRect().bottom; })()",
+	                        name, name);
+
+	assert_page(lands, "true");
+}
+
+static void a_link_lands_on_its_event(void **state)
+{
+	(void)state;
+	open_page(four_events());
+	browser_ask("(button('fourfold').click(), button('e9').click(), plots())");
+	reload();
+	assert_page(OPEN, "fourfold,e9");
+	assert_lands_on("e9");
+	browser_ask("location.hash = button('e10').nextElementSibling.hash");
+	assert_lands_on("e10");
+	assert_page(OPEN, "e10");
+}
+
+static void the_worst_event_is_pictured_first_and_no_fact_is_raw(void **state)
+{
+	json_t *sample = four_events(),
+	       *noisy = plot_sample_add_event(sample, "noisy", LOAD_MISS_CLAIM, 1);
+
+	(void)state;
+	for_each_item (reading, json_object_get(noisy, "readings"))
+		json_array_append_new(json_object_get(reading, "counts"),
+		                      json_integer(reading_at % 2 * 99999));
+	plot_sample_add_event(sample, "dead", LOAD_MISS_CLAIM, 0);
+	json_object_set_new(sample, "interrupted", json_true());
+	json_object_update_new(json_object_get(sample, "machine"),
+	                       json_pack("{sn sb s{ss sn}}", "hypervisor", "smt", 1, "libraries",
+	                                 "hwloc", "2.9", "other"));
+	open_page(sample);
+	assert_page("all('img')[0].alt", "Observed over expected, the worst first");
+	assert_page("all('img')[0].decode().then(() => all('img')[0].naturalWidth <= 720 && "
+	            "all('img')[0].y < all('#events')[0].offsetTop)",
+	            "true");
+	browser_ask("(['dead', 'noisy'].forEach(name => button(name).click()), plots().then(() => "
+	            "all('details').forEach(d => d.open = true)))");
+
+	const char *text = browser_ask("document.body.innerText");
+
+	assert_contains(text, "was interrupted");
+	assert_contains(text, "libraries\nhwloc 2.9\n");
+	assert_contains(text, "It reads zero where it must count.");
+	assert_contains(text, "Expected\tAllowed\tObserved\tRatio");
+	assert_page("/null|undefined|NaN|Infinity|[{}]/.test(document.body.innerText)", "false");
 }
 
 static void a_run_says_when_and_how_and_can_be_copied(void **state)
@@ -201,7 +317,7 @@ static void it_prints_the_same_after_scrolling(void **state)
 
 	const char *text = shell("pdftotext -layout scrolled.pdf - | tr -s ' '")->out;
 
-	assert_contains(text, "chase size=4M 4,096 4,096 16,384 outside");
+	assert_contains(text, "16,384 4.00× outside");
 	assert_contains(text, "observed against expected");
 	assert_null(strstr(text, "Copy"));
 }
@@ -231,7 +347,7 @@ static void an_event_opens_from_the_keyboard(void **state)
 	const char *text = browser_ask("all('.opened')[0].innerText");
 
 	assert_contains(text, "Evidence");
-	assert_contains(text, "4,096\t16,384\toutside");
+	assert_contains(text, "\t16,384\t4.00×\toutside");
 	browser_type("\r");
 	assert_page("all('tbody img').filter(image => image.offsetParent).length", "0");
 }
@@ -294,6 +410,10 @@ int main(void)
 		cmocka_unit_test(sorting_keeps_the_focus),
 		cmocka_unit_test(choices_survive_reload_and_back),
 		cmocka_unit_test(the_filter_takes_every_spelling),
+		cmocka_unit_test(the_filter_goes_by_what_an_event_counts),
+		cmocka_unit_test(a_generic_name_finds_no_event_with_another_filter),
+		cmocka_unit_test(a_link_lands_on_its_event),
+		cmocka_unit_test(the_worst_event_is_pictured_first_and_no_fact_is_raw),
 		cmocka_unit_test(a_run_says_when_and_how_and_can_be_copied),
 		cmocka_unit_test(it_fits_a_phone_and_keeps_its_headings),
 		cmocka_unit_test(it_prints_the_same_after_scrolling),

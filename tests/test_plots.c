@@ -92,8 +92,8 @@ static void only_points_outside_the_claim_are_red(void **state)
 	assert_int_equal(marks_outside("dead-footprint.svg"), 7);
 	assert_shows(SAMPLE_PLOTS "/fourfold-expected.svg", "15 that rightly read about zero");
 	assert_shows(SAMPLE_PLOTS "/fourfold-expected.svg", "deviates: ");
-	assert_shows(SAMPLE_PLOTS "/overview.svg", "(deviates) fourfold");
-	assert_shows(SAMPLE_PLOTS "/overview.svg", "l1d_load_miss");
+	assert_shows(SAMPLE_PLOTS "/overview.svg", "fourfold dead honest");
+	assert_shows(SAMPLE_PLOTS "/overview.svg", "4.00×");
 }
 
 /* The count that the plot's first mark of that colour stands at, across or up its axes. */

@@ -121,11 +121,44 @@ static bool weights_are_in(const struct fit *fit, const struct fit *other)
 	return true;
 }
 
+/* Both are within the claim, so only what was measured of its weights can tell them apart. */
+static bool intervals_meet(const GArray *ours, const GArray *theirs)
+{
+	for_each_element (const struct measured_weight, a, ours)
+		for_each_element (const struct measured_weight, b, theirs)
+			if (a->quantity == b->quantity &&
+			    (a->interval.lo > b->interval.hi || b->interval.lo > a->interval.hi))
+				return false;
+	return true;
+}
+
+static bool fits_agree(const struct fit *a, const struct fit *b)
+{
+	return weights_are_in(a, b) && weights_are_in(b, a);
+}
+
+/* The readings leave it open which of the fit and its alternatives is true. */
+static bool is_among(const struct fit *fit, const struct judgement *judgement)
+{
+	bool found = fits_agree(fit, &judgement->fit);
+
+	for_each_element (const struct fit, rival, judgement->rivals)
+		found |= fits_agree(fit, rival);
+	return found;
+}
+
 bool outcomes_agree(const struct result_event *a, const struct result_event *b)
 {
-	return a->judgement.verdict == b->judgement.verdict && a->reason == b->reason &&
-	       weights_are_in(&a->judgement.fit, &b->judgement.fit) &&
-	       weights_are_in(&b->judgement.fit, &a->judgement.fit);
+	const struct judgement *x = &a->judgement, *y = &b->judgement;
+
+	if (x->verdict != y->verdict || a->reason != b->reason || x->duration != y->duration)
+		return false;
+	if (x->measured->len && y->measured->len)
+		return intervals_meet(x->measured, y->measured);
+	/* Times differ from run to run, and the weights of these are only the nearest. */
+	if (x->duration || x->verdict == VERDICT_UNEXPLAINED || x->verdict == VERDICT_NOISY)
+		return true;
+	return is_among(&x->fit, y) || is_among(&y->fit, x);
 }
 
 /*
@@ -242,8 +275,12 @@ GPtrArray *pairings_new(const GPtrArray *results)
 		g_ptr_array_add(numbers, number_points(results->pdata[side], labels));
 	}
 	for_each_pointer (struct pairing, pairing, pairer.pairings) {
+		const struct judgement *judgement = &pairing->first->judgement;
+
 		find_gaps(pairing, results, numbers);
-		pairing->differs = pairing->gap_count && !pairing->first->judgement.fit.count;
+		/* It has no weights to go by, but it may deviate in another way. */
+		pairing->differs = pairing->gap_count && judgement->verdict == VERDICT_DEVIATES &&
+		                   !judgement->fit.count && !judgement->duration;
 		for (guint side = 0; side < results->len; side++)
 			pairing->differs |= pairing->sides[side] &&
 			                    !outcomes_agree(pairing->first, pairing->sides[side]);
@@ -256,6 +293,32 @@ bool pairings_differ(const GPtrArray *pairings, guint sides)
 	for_each_pointer (const struct pairing, pairing, pairings)
 		if (pairing->differs || pairing->side_count < sides)
 			return true;
+	return false;
+}
+
+/* A stand-in says nothing of a machine whose events were to be counted. */
+static bool was_asked_for(const struct result *result, const struct result_event *event)
+{
+	bool refused = false;
+
+	for_each_pointer (const struct result_event, other, result->events)
+		refused |= other->reason;
+	return !event->source->simulated || result->simulator_only || !refused;
+}
+
+bool pairings_compare_anything(const GPtrArray *pairings, const GPtrArray *results)
+{
+	for_each_pointer (const struct pairing, pairing, pairings) {
+		guint measured = 0;
+
+		for_each_pointer (const struct result, result, results) {
+			const struct result_event *event = pairing->sides[result_at];
+
+			measured += event && event->readings.count && was_asked_for(result, event);
+		}
+		if (measured > 1)
+			return true;
+	}
 	return false;
 }
 

@@ -18,7 +18,7 @@ struct pairing {
 	const struct result_event **sides; /* for each result; NULL where it has no such event */
 	guint side_count;                  /* those that are not NULL */
 	bool by_claim;                     /* some side has another name */
-	bool differs;                      /* in verdict or fit, or without a fit at some point */
+	bool differs;                      /* in verdict or weights */
 	struct gap gaps[GAP_MAX];          /* the widest first */
 	int gap_count;
 };
@@ -31,6 +31,8 @@ GPtrArray *pairings_new(const GPtrArray *results);
 
 /* Whether any differs, or is missing from one of so many results. */
 bool pairings_differ(const GPtrArray *pairings, guint sides);
+/* Whether any event that was asked for has readings in two of the results. */
+bool pairings_compare_anything(const GPtrArray *pairings, const GPtrArray *results);
 /* The keys of "machine" whose value is not the same in all the results, which own them. */
 GPtrArray *machine_changes(const GPtrArray *results);
 

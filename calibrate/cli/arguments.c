@@ -1,6 +1,6 @@
 #include "calibrate/cli/arguments.h"
 
-#include "calibrate/cli/version.h"
+#include "calibrate/result/version.h"
 #include "events/base/nearest.h"
 #include "events/base/table.h"
 #include "kernels/list.h"
@@ -10,7 +10,7 @@ static struct options options = {.cpu = -1, .jobs = 1};
 
 /* Options as typed, where they need more checking than GLib gives. */
 static struct {
-	char *source, *cpu, *counters, *units, *jobs;
+	char *source, *cpu, *counters, *units, *jobs, *table;
 	char **kernels;
 	gboolean help, version;
 } typed;
@@ -39,6 +39,7 @@ static const GOptionEntry entries[] = {
 	{"verbose", 'v', 0, FLAG, &options.verbose, "print every event with all of its evidence", NULL},
 	{"json", 0, 0, FLAG, &options.json, "print JSON, and only JSON", NULL},
 	{"csv", 0, 0, FLAG, &options.csv, "print the points for a spreadsheet", NULL},
+	{"table", 0, 0, ONE, &typed.table, "report: print only a table for a paper, one row an event", "markdown|latex|csv"},
 	{"exit-code", 0, 0, FLAG, &options.exit_code, "diff, compare: exit 1 if an event differs, or a count is impossible", NULL},
 	{"result", 0, 0, ONE, &options.result, "compare, kernel FILE: go by what this result says events count", "FILE"},
 	{"prepare", 0, 0, ONE, &options.prepare, "compare, sweep: run this in a shell before each run of the program", "COMMAND"},
@@ -157,6 +158,20 @@ static bool parse_source(const char *text, enum source_choice *choice, GError **
 	return failure(error, "--source %s: no such source; there are auto, perf and sim", text);
 }
 
+static bool parse_table(const char *text, enum table_format *format, GError **error)
+{
+	static const char *const names[] = {
+		[TABLE_MARKDOWN] = "markdown", [TABLE_LATEX] = "latex", [TABLE_CSV] = "csv"};
+
+	if (text && (options.json || options.csv))
+		return failure(error, "--table: it cannot be had together with --json or --csv");
+	for (*format = TABLE_NONE; *format <= TABLE_CSV; ++*format)
+		if (g_strcmp0(text, names[*format]) == 0)
+			return true;
+	return failure(error, "--table %s: no such format; there are markdown, latex and csv",
+	               text);
+}
+
 static bool parse_kernels(char **lists, const struct command *command, char ***names,
                           GError **error)
 {
@@ -207,6 +222,7 @@ static bool check_values(const struct command *command, GError **error)
 	if (typed.units && (!bytes_parse(typed.units, &options.units) || !options.units))
 		return failure(error, "-n %s: not a whole number above 0", typed.units);
 	return parse_source(typed.source, &options.source, error) &&
+	       parse_table(typed.table, &options.table, error) &&
 	       parse_int("--cpu", typed.cpu, 0, 65535, &options.cpu, error) &&
 	       parse_int("--counters", typed.counters, 1, 1024, &options.counters, error) &&
 	       parse_int("--jobs", typed.jobs, 1, 1024, &options.jobs, error) &&

@@ -74,6 +74,12 @@ enum status command_diff(const struct options *options, GError **error)
 		print_json(diff_to_json(results, pairings));
 	else
 		diff_text_print(results, pairings);
-	return options->exit_code && pairings_differ(pairings, results->len) ? STATUS_DEVIATES
-	                                                                     : STATUS_OK;
+	if (!options->exit_code)
+		return STATUS_OK;
+	if (pairings_differ(pairings, results->len))
+		return STATUS_DEVIATES;
+	if (pairings_compare_anything(pairings, results))
+		return STATUS_OK;
+	complain("diff: no event was measured in two of the files, so nothing was checked");
+	return STATUS_UNDECIDED;
 }

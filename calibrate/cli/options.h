@@ -2,6 +2,7 @@
 #pragma once
 
 #include "calibrate/measure/selection.h"
+#include "calibrate/report/text/paper.h"
 #include "events/source.h"
 
 struct options {
@@ -16,13 +17,14 @@ struct options {
 	int counters;   /* 0 if not given */
 	uint64_t units; /* -n; 0 if not given */
 	gboolean all, no_plots, json, csv, verbose;
-	char *as;            /* find */
-	char *expect;        /* kernel */
-	char *result;        /* compare, kernel */
-	char *prepare;       /* compare, sweep */
-	gboolean exit_code;  /* diff */
-	char *level, *sizes; /* sweep */
-	int jobs;            /* sweep; 1 if not given */
+	enum table_format table; /* report */
+	char *as;                /* find */
+	char *expect;            /* kernel */
+	char *result;            /* compare, kernel */
+	char *prepare;           /* compare, sweep */
+	gboolean exit_code;      /* diff */
+	char *level, *sizes;     /* sweep */
+	int jobs;                /* sweep; 1 if not given */
 };
 
 static inline struct selection_request options_selection(const struct options *options)

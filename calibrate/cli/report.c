@@ -68,8 +68,13 @@ enum status command_report(const struct options *options, GError **error)
 	g_autoptr(GPtrArray) results = results_judge_files(options->operands, options, error);
 	enum status status = STATUS_OK;
 
-	if (!results || !report_show((const struct result *const *)results->pdata, results->len,
-	                             options, error))
+	if (!results)
+		return STATUS_ERROR;
+	if (options->table)
+		paper_print((const struct result *const *)results->pdata, results->len,
+		            options->table);
+	else if (!report_show((const struct result *const *)results->pdata, results->len, options,
+	                      error))
 		return STATUS_ERROR;
 	for_each_pointer (const struct result, result, results)
 		status = status_worse(status, result_status(result));

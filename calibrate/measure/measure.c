@@ -11,6 +11,7 @@
 #include "calibrate/measure/silent.h"
 #include "calibrate/measure/simulator.h"
 #include "calibrate/result/file.h"
+#include "calibrate/result/version.h"
 #include "events/base/interrupt.h"
 #include "events/perf/perf.h"
 
@@ -244,6 +245,7 @@ struct result *measure(const struct selection *selection, const struct measure_r
 	if (request->anonymous)
 		machine_anonymize(run.result->machine);
 	run.result->date = g_date_time_format(now, "%FT%TZ");
+	run.result->version = g_strdup(CALIBRATE_VERSION);
 	run.result->command = g_strdup(request->command);
 	if (request->arch_file)
 		run.result->arch_file = g_utf8_make_valid(request->arch_file, -1);

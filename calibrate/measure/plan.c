@@ -21,6 +21,9 @@ static struct job *add_job(struct run *run, const struct event *event)
 	    event->terms->encoding.type >= PERF_TYPE_RAW)
 		job->record->code =
 			g_strdup_printf("0x%" G_GINT64_MODIFIER "x", event->terms->encoding.config);
+	if (job->record->code && event->terms->encoding.config1)
+		job->record->config1 = g_strdup_printf("0x%" G_GINT64_MODIFIER "x",
+		                                       event->terms->encoding.config1);
 	job->record->description = g_strdup(event->description);
 	job->record->native = g_strdup(event->native);
 	g_ptr_array_add(run->jobs, job);

@@ -13,6 +13,13 @@ static void append_word(GString *command, const char *before, const char *text)
 		g_string_append_printf(command, "%s %s", before, word);
 }
 
+/* Another tool's events have names that we cannot count, whatever it calls its kernels. */
+static bool is_own_reading(const struct result *result, const struct result_event *event)
+{
+	return event->source->simulated ? event->source->simulate != NULL
+	                                : json_object_get(result->machine, "libraries") != NULL;
+}
+
 char *again_command(const struct result *result, const struct result_event *event)
 {
 	if (!event->judgement.evidence->len)
@@ -28,7 +35,7 @@ char *again_command(const struct result *result, const struct result_event *even
 	g_autofree char *label = result_point_label(point);
 	g_auto(GStrv) words = g_strsplit(label, " ", 0);
 
-	if (!kernel_find(point->kernel))
+	if (!kernel_find(point->kernel) || !is_own_reading(result, event))
 		return NULL;
 
 	GString *command = g_string_new("calibrate kernel");

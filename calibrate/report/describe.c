@@ -9,9 +9,24 @@ uint64_t l2_size(const struct geometry *geometry, bool simulated)
 
 char *fact_text(const json_t *value)
 {
-	/* Jansson and GLib both allocate with malloc(). */
-	return json_is_string(value) ? g_strdup(json_string_value(value))
-	                             : json_dumps(value, JSON_ENCODE_ANY);
+	GString *text = g_string_new(json_string_value(value));
+
+	if (json_is_boolean(value))
+		g_string_append(text, json_is_true(value) ? "yes" : "no");
+	if (json_is_number(value))
+		g_string_append_printf(text, "%.15g", json_number_value(value));
+	for_each_item (item, value) {
+		g_autofree char *part = fact_text(item);
+
+		list_append(text, ", ", "%s", part);
+	}
+	for_each_member (key, member, value) {
+		g_autofree char *part = fact_text(member);
+
+		if (*part)
+			list_append(text, ", ", "%s %s", key, part);
+	}
+	return g_string_free(text, false);
 }
 
 char *machine_describe(const struct result *result)

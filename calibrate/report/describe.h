@@ -20,7 +20,7 @@ static inline const char *counted_on(const struct result *result)
 {
 	return machine_is_simulated(result) ? "the simulated machine" : "the processor";
 }
-/* One of a machine's facts as text. Free with g_free(). */
+/* One of a machine's facts as text, which is empty if it is not known. Free with g_free(). */
 char *fact_text(const json_t *);
 /* "on AMD EPYC 9654", or "in a virtual machine on" that. Free with g_free(). */
 char *machine_describe(const struct result *);

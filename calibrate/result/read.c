@@ -290,6 +290,7 @@ static void read_event(struct json_stream *in, struct result *result)
 	event->stand_in = get_text(in, object, "stand_in");
 	event->note = get_text(in, object, "note");
 	event->code = get_text(in, object, "code");
+	event->config1 = g_strdup(member_text(object, "config1"));
 	event->description = get_text(in, object, "description");
 	event->native = get_text(in, object, "native");
 	claim.slow_clock = get_flag(in, object, "slow_clock");
@@ -429,6 +430,8 @@ static struct result *read_result(struct json_stream *in)
 	result->path = g_strdup(in->file.path);
 	result->arch = get_text(in, object, "arch");
 	result->arch_file = get_text(in, object, "arch_file");
+	/* Another tool's file may have a number there. */
+	result->version = g_strdup(member_text(object, "version"));
 	result->date = get_text(in, object, "date");
 	result->command = get_text(in, object, "command");
 	result->events_file = get_text(in, object, "events_file");

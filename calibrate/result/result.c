@@ -29,6 +29,7 @@ static void result_event_free(void *data)
 	g_free(event->note);
 	g_free(event->description);
 	g_free(event->code);
+	g_free(event->config1);
 	g_free(event->native);
 	g_free(event);
 }
@@ -55,6 +56,7 @@ void result_free(struct result *result)
 	g_free(result->arch_file);
 	g_free(result->events_file);
 	g_free(result->date);
+	g_free(result->version);
 	g_free(result->command);
 	json_decref(result->machine);
 	g_array_unref(result->geometries);

@@ -70,6 +70,7 @@ struct result_event {
 	char *note;        /* whose name it was taken to be, and the like; or NULL */
 	char *description; /* the vendor's, or NULL */
 	char *code;        /* a raw event's config, as "0x280"; or NULL */
+	char *config1;     /* what a second register adds to that code, or NULL */
 	char *native;      /* for a generic name, the event that Linux counts for it; or NULL */
 	struct judgement judgement;
 };
@@ -82,6 +83,7 @@ struct result {
 	char *arch_file;      /* --arch as it was typed, if that was a file; else NULL */
 	char *events_file;    /* --events-file as it was typed, or NULL */
 	char *date, *command; /* when it was run, in ISO 8601, and how; each may be NULL */
+	char *version;        /* of the calibrate that measured it; NULL if it does not say */
 	int kernels_revision; /* of those that made its points */
 	json_t *machine;      /* an object; never NULL */
 	GArray *geometries;   /* struct result_geometry */

@@ -55,7 +55,8 @@ static bool write_and_close(const struct result *result, int fd, GError **error)
 static char *name_stem(const struct result *result)
 {
 	g_autofree char *arch = g_path_get_basename(result->arch ? result->arch : "");
-	g_autoptr(GDateTime) now = g_date_time_new_now_local();
+	/* Beside the date in the file, a local time would give the time zone away. */
+	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
 	g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
 	const char *safe = g_strcanon(arch, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
 

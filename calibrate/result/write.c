@@ -1,6 +1,7 @@
 /* Writing a result as JSON, one point or event a line. */
 #include "calibrate/result/file.h"
 
+#include "calibrate/result/private.h"
 #include "events/base/each.h"
 #include "events/profile/geometry_json.h"
 
@@ -10,6 +11,14 @@
 static void set_text(json_t *object, const char *key, const char *text)
 {
 	json_object_set_new(object, key, text_to_json(text));
+}
+
+static void set_shared(json_t *object, const char *key, char *(*to_share)(const char *),
+                       const char *text)
+{
+	g_autofree char *shared = to_share(text);
+
+	set_text(object, key, shared);
 }
 
 static void set_flag(json_t *object, const char *key, bool flag)
@@ -139,6 +148,7 @@ static json_t *event_to_json(const struct result_event *event)
 	set_text(object, "summary", judgement->summary);
 	set_text(object, "note", event->note);
 	set_text(object, "code", event->code);
+	set_text(object, "config1", event->config1);
 	set_text(object, "description", event->description);
 	set_text(object, "native", event->native);
 	json_object_set_new(object, "claim",
@@ -155,7 +165,7 @@ static json_t *event_to_json(const struct result_event *event)
 	json_object_set_new(object, "resolution",
 	                    judgement->resolution ? estimate_to_json(judgement->resolution) : NULL);
 	set_array(object, "remarks", texts_to_json(judgement->remarks));
-	set_text(object, "again", judgement->again);
+	set_shared(object, "again", command_to_share, judgement->again);
 	set_array(object, "evidence", evidence_to_json(judgement));
 	set_array(object, "left_out", left_out_to_json(judgement->observations));
 	set_flag(object, "difference", result_negative_reading(event) >= 0);
@@ -171,10 +181,11 @@ static json_t *run_to_json(const struct result *result, bool with_path)
 		json_object_set_new(geometries, named->name, geometry_to_json(&named->geometry));
 	set_text(object, "path", with_path ? result->path : NULL);
 	set_text(object, "arch", result->arch);
+	set_text(object, "version", result->version);
 	set_text(object, "date", result->date);
-	set_text(object, "command", result->command);
-	set_text(object, "arch_file", result->arch_file);
-	set_text(object, "events_file", result->events_file);
+	set_shared(object, "command", command_to_share, result->command);
+	set_shared(object, "arch_file", path_to_share, result->arch_file);
+	set_shared(object, "events_file", path_to_share, result->events_file);
 	json_object_set_new(object, "kernels", json_integer(result->kernels_revision));
 	json_object_set(object, "machine", result->machine);
 	json_object_set_new(object, "geometries", geometries);

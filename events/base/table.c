@@ -43,22 +43,24 @@ void table_print_row(struct table *table)
 			continue;
 		if (i)
 			start += column->close ? 1 : 2;
-		if (*cell && i && cursor > start - (column->close ? 1 : 2))
-			cursor = printf("\n") - 1;
+		if (*cell && i && cursor > start - (column->close ? 1 : 2)) {
+			print("\n");
+			cursor = 0;
+		}
 		if (*cell && column->wrapped) {
-			printf("%*s", start - cursor, "");
+			print("%*s", start - cursor, "");
 			print_wrapped(start, start, "%s", cell);
 			return;
 		}
 		if (*cell) {
 			const int from = start + (column->right ? column->least - width : 0);
 
-			printf("%*s%s", from - cursor, "", cell);
+			print("%*s%s", from - cursor, "", cell);
 			cursor = from + width;
 		}
 		start += column->least;
 	}
-	putchar('\n');
+	print("\n");
 }
 
 void table_finish(struct table *table)

@@ -25,11 +25,33 @@ char *text_printable(const char *text)
 	return sanitize(text, false);
 }
 
+/* While it is not negative, the lines that would have been printed. */
+static int lines_counted = -1;
+
+static void put(const char *text)
+{
+	if (lines_counted < 0)
+		fputs(text, stdout);
+	for (; lines_counted >= 0 && *text; text++)
+		lines_counted += *text == '\n';
+}
+
+int print_count_lines(void (*printer)(const void *), const void *data)
+{
+	lines_counted = 0;
+	printer(data);
+
+	const int lines = lines_counted;
+
+	lines_counted = -1;
+	return lines;
+}
+
 void print(const char *format, ...)
 {
 	g_autofree char *raw = FORMATTED(format), *text = sanitize(raw, true);
 
-	fputs(text, stdout);
+	put(text);
 }
 
 void complain(const char *format, ...)
@@ -56,26 +78,25 @@ int text_width(const char *text)
 void print_wrapped(int column, int indent, const char *format, ...)
 {
 	g_autofree char *raw = FORMATTED(format), *text = text_printable(raw);
+	g_autoptr(GString) out = g_string_new(NULL);
 	bool first = true;
 
 	for (char *rest = text, *word; (word = strsep(&rest, " ")); first = false) {
-		int width = text_width(word);
+		const int width = text_width(word);
+		const bool breaks = !first && column + 1 + width > PAGE_WIDTH;
 
-		if (!first && column + 1 + width > PAGE_WIDTH)
-			column = printf("\n%*s", indent, "") - 1;
-		else if (!first)
-			column += printf(" ");
-		fputs(word, stdout);
-		column += width;
+		g_string_append_printf(out, "%s%*s%s", breaks ? "\n" : "", breaks ? indent : !first,
+		                       "", word);
+		column = (breaks ? indent : column + !first) + width;
 	}
-	putchar('\n');
+	put(g_string_append_c(out, '\n')->str);
 }
 
 void print_indented(int indent, const char *format, ...)
 {
 	g_autofree char *text = FORMATTED(format);
 
-	printf("%*s", indent, "");
+	print("%*s", indent, "");
 	print_wrapped(indent, indent + 2, "%s", text);
 }
 

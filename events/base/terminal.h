@@ -17,6 +17,8 @@ void print(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void print_wrapped(int column, int indent, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* The same from the start of a line, with further lines two columns deeper than the first. */
 void print_indented(int indent, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The lines that the function prints by these. Nothing is printed. */
+int print_count_lines(void (*printer)(const void *), const void *data);
 /* The columns that it takes on a terminal. */
 int text_width(const char *);
 /* One line to standard error, after "calibrate: ". */

@@ -335,7 +335,7 @@ void catalog_events(struct catalog *catalog, bool all, GPtrArray *events)
 				g_ptr_array_add(events, catalog_adopt(catalog, event_copy(event)));
 }
 
-char *catalog_summary(struct catalog *catalog, bool *has_list)
+char *catalog_summary(struct catalog *catalog, bool *has_names)
 {
 	static const char *const origins[] = {"the profile", "--events-file", "perf", "libpfm4",
 	                                      "Linux"};
@@ -351,9 +351,9 @@ char *catalog_summary(struct catalog *catalog, bool *has_list)
 			list_append(parts, ", ", "%s %s", origins[origin],
 			            number_format(known->len).text);
 	}
-	*has_list = catalog->known[ORIGIN_FILE]->len || catalog_trusted(catalog, ORIGIN_PERF)->len;
+	*has_names = g_hash_table_size(names);
 
-	const char *advice = *has_list
+	const char *advice = catalog_trusted(catalog, ORIGIN_PERF)->len
 	                             ? "For any that are newer than this perf,"
 	                             : "For the rest, install a perf that knows this processor, or";
 	GString *summary = g_string_new(number_format(g_hash_table_size(names)).text);

@@ -57,4 +57,4 @@ struct event *catalog_adopt(const struct catalog *, struct event *);
 /* Adds the events that have a claim; with all, then every other with a code of its own. */
 void catalog_events(struct catalog *, bool all, GPtrArray *events);
 /* "412 names: 96 from the profile, ...", and if no vendor's list is among them, how to get it. */
-char *catalog_summary(struct catalog *, bool *has_list);
+char *catalog_summary(struct catalog *, bool *has_names);

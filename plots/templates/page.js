@@ -2,6 +2,8 @@
 const table = document.getElementById("events");
 const filter = document.getElementById("filter");
 const verdicts = document.getElementById("verdict");
+const counts = document.getElementById("counts");
+const clear = document.getElementById("clear");
 
 const headings = [...table.tHead.rows[0].cells];
 const textsOf = id => [...document.getElementById(id).content.children].map(item => item.textContent);
@@ -14,13 +16,14 @@ const plain = text => text.toLowerCase().replace(/[:._-]+/g, ":");
 const events = [...table.tBodies].map((body, index) => {
 	const row = body.rows[0];
 	const cells = [...row.cells].map(cell => cell.textContent);
+	const counted = row.dataset.counts.split("|").filter(Boolean);
 	return {
-		body, index, id: cells[0], code: row.dataset.code,
+		counted, body, index, id: cells[0], code: row.dataset.code,
 		button: body.querySelector("button"),
 		verdict: body.querySelector(".verdict").textContent,
 		keys: cells.with(1, row.dataset.rank),
 		names: [cells[0], ...row.dataset.names.split(" ")].filter(Boolean).map(plain),
-		text: plain([...cells, row.dataset.names].join(" ")),
+		text: plain([...cells, row.dataset.names, ...counted].join(" ")),
 	};
 });
 
@@ -48,13 +51,17 @@ function figure(svg) {
 }
 
 function pointsIn(holder) {
-	const format = number => Number(number).toLocaleString("en");
+	const format = number => (Number(number) || 0).toLocaleString("en");
+	const range = (lo, hi) => !lo ? "" : !hi ? `at least ${format(lo)}` :
+		format(lo) === format(hi) ? format(lo) : `${format(lo)} to ${format(hi)}`;
 	return holder.dataset.points.split(" ").filter(Boolean).map(line => {
-		const [point, units, outside, omission, lo, hi, observed] = line.split(",");
+		const [point, units, outside, omission, lo, hi, observed, least, most] = line.split(",");
+		// To the nearest count that was expected. Nothing has a ratio to zero.
+		const nearest = Math.min(Math.max(observed, lo), hi || Infinity);
 		return {
 			label: POINTS[point], units: format(units), observed: observed && format(observed),
-			expected: !lo ? "" : !hi ? `at least ${format(lo)}` :
-				lo === hi ? format(lo) : `${format(lo)} to ${format(hi)}`,
+			expected: range(lo, hi), allowed: omission === "0" ? range(least, most) : "",
+			ratio: lo && observed && nearest > 0 ? `${(observed / nearest).toFixed(2)}×` : "",
 			standing: OMISSIONS[omission] || (outside === "1" ? "outside" : "within"),
 			judged: omission === "0",
 		};
@@ -62,11 +69,11 @@ function pointsIn(holder) {
 }
 
 function pointsTable(points) {
-	const columns = ["label", "units", "expected", "observed", "standing"];
-	const head = ["Point", "Units", "Expected", "Observed", "Outcome"].map(
-		name => element("th", { scope: "col" }, name));
+	const columns = { label: "Point", units: "Units", expected: "Expected", allowed: "Allowed",
+		observed: "Observed", ratio: "Ratio", standing: "Outcome" };
+	const head = Object.values(columns).map(name => element("th", { scope: "col" }, name));
 	const rows = points.map(point => element("tr", { className: point.standing === "outside" ? "outside" : "" },
-		...columns.map(column => element("td", {}, point[column]))));
+		...Object.keys(columns).map(column => element("td", {}, point[column]))));
 	return element("table", { className: "points" },
 		element("thead", {}, element("tr", {}, ...head)), element("tbody", {}, ...rows));
 }
@@ -126,7 +133,7 @@ function codeIn(word) {
 const ALIASES = [
 	[/^perf:count:[hs]w:(cache:(?!ref|miss))?/, ""], [/^cpu:cycles$/, "cycles"], [/^branch:instructions$/, "branches"],
 	[/^idle:cycles/, "stalled:cycles"], [/^l1:?(d|data):/, "l1:dcache:"], [/^l1:?(i|instruction):/, "l1:icache:"],
-	[/^(ll|l2):/, "llc:"], [/^(d|i)(ata|nstruction)?:tlb:/, "$1tlb:"], [/^(bpu|btb|bpc):/, "branch:"],
+	[/^ll:/, "llc:"], [/^(d|i)(ata|nstruction)?:tlb:/, "$1tlb:"], [/^(bpu|btb|bpc):/, "branch:"],
 	[/:(loads|read)\b/, ":load"], [/:(stores|write)\b/, ":store"], [/:(refs|reference|ops|access)$/, ""], [/:miss$/, ":misses"],
 	[/^(l1:.cache|llc|.tlb)(:misses|$)/, "$1:load$2"], [/:(load|store)$/, ":$1s"],
 ];
@@ -158,7 +165,7 @@ function choose(changes, method = "pushState") {
 	return show();
 }
 
-let order;
+let order, target;
 
 function sort(wanted) {
 	const sign = wanted.startsWith("-") ? -1 : 1;
@@ -173,10 +180,12 @@ function sort(wanted) {
 }
 
 function show() {
-	const choice = chosen(), opened = new Set(choice.getAll("open"));
+	const choice = chosen(), opened = new Set([...choice.getAll("open"), choice.get("event")]);
+	target = choice.get("event") ?? choice.getAll("open").at(-1);
 	if (filter.value !== (choice.get("filter") ?? ""))
 		filter.value = choice.get("filter") ?? "";
 	verdicts.value = choice.get("verdict") ?? "";
+	counts.value = choice.get("counts") ?? "";
 	if (order !== (choice.get("sort") ?? "Verdict"))
 		sort(choice.get("sort") ?? "Verdict");
 
@@ -184,7 +193,7 @@ function show() {
 	for (const event of events) {
 		const open = opened.has(event.id);
 		event.body.hidden = !matchers.every(matches => matches(event)) ||
-			![event.verdict, ""].includes(verdicts.value);
+			![event.verdict, ""].includes(verdicts.value) || ![...event.counted, ""].includes(counts.value);
 		event.button.setAttribute("aria-expanded", open);
 		event.body.classList.toggle("opened", open);
 		if (open)
@@ -192,31 +201,48 @@ function show() {
 		if (event.details)
 			event.details.hidden = !open;
 	}
+	// In words, since a printout has no controls.
+	const filters = [filter.value && `matching “${filter.value}”`, counts.value && `counting ${counts.value}`,
+		verdicts.value].filter(Boolean);
 	document.getElementById("shown").textContent =
-		`${events.filter(event => !event.body.hidden).length} of ${events.length}`;
+		[`${events.filter(event => !event.body.hidden).length} of ${events.length}`, ...filters].join(", ");
+	clear.disabled = !filters.length;
 	return Promise.all(events.map(event => event.filled));
 }
 
-const openBut = event => chosen().getAll("open").filter(id => id && id !== event.id);
+const NO_FILTER = { filter: [], counts: [], verdict: [] };
+const linkTo = event => `#${new URLSearchParams({ event: event.id })}`;
 
-function toggle(event) {
-	const open = event.body.classList.contains("opened") ? openBut(event) : [...openBut(event), event.id];
-	choose({ open: open.length || events.length > 2 ? open : "" });
+function openBut(event) {
+	const choice = chosen();
+	return [...new Set([...choice.getAll("open"), choice.get("event")])].filter(id => id && id !== event.id);
 }
 
-async function goTo(name) {
-	const event = events.find(each => each.button.textContent === name);
+// The one that was opened last is where a reload, or whoever is sent the address, lands.
+function toggle(event) {
+	const open = openBut(event), closes = event.body.classList.contains("opened");
+	choose({ open: open.length || events.length > 2 ? open : "", event: closes ? [] : event.id });
+}
+
+async function showAndLand() {
+	const before = target;
+	await show();
+	const event = location.hash && target !== before && events.find(each => each.id === target && !each.body.hidden);
 	if (!event)
 		return;
-	await choose({ open: [...openBut(event), event.id], ...event.body.hidden && { filter: [], verdict: [] } });
-	event.button.focus();
+	// Plots above it would push it away as they load.
+	await Promise.allSettled([...table.querySelectorAll("img")].map(image => image.decode()));
 	event.body.scrollIntoView();
+	event.button.focus({ preventScroll: true });
 }
 
-for (const event of events)
+for (const event of events) {
 	event.button.onclick = () => toggle(event);
+	event.button.parentNode.append(element("a",
+		{ className: "link", href: linkTo(event), title: "A link to this event", ariaLabel: `Link to ${event.id}` }, "#"));
+}
 for (const link of table.querySelectorAll("a.event"))
-	link.onclick = click => { click.preventDefault(); goTo(link.textContent); };
+	link.href = linkTo({ id: link.textContent });
 for (const heading of headings) {
 	const name = heading.textContent.trim();
 	heading.querySelector("button").onclick = () => choose({ sort: order === name ? `-${name}` : name });
@@ -225,13 +251,19 @@ document.onclick = click => { if (click.target.matches(".copy")) copy(click.targ
 sort("Verdict");
 for (const verdict of new Set(events.map(event => event.verdict)))
 	verdicts.add(new Option(`${verdict} (${events.filter(event => event.verdict === verdict).length})`, verdict));
+// Subjects and their misses first, and then the single quantities.
+const tally = new Map();
+for (const name of events.flatMap(event => event.counted))
+	tally.set(name, (tally.get(name) ?? 0) + 1);
+const isQuantity = name => /^[a-z0-9_]+$/.test(name) && name.includes("_");
+for (const name of [...tally.keys()].sort((a, b) => isQuantity(a) - isQuantity(b) || a.localeCompare(b, "en")))
+	counts.add(new Option(`${name} (${tally.get(name)})`, name));
 // Back undoes a filter at once, and not a letter at a time.
 filter.oninput = () => choose({ filter: filter.value || [] },
 	chosen().has("filter") && filter.value ? "replaceState" : "pushState");
 verdicts.onchange = () => choose({ verdict: verdicts.value || [] });
-onpopstate = show;
+counts.onchange = () => choose({ counts: counts.value || [] });
+clear.onclick = () => { choose(NO_FILTER); filter.focus(); };
+onpopstate = showAndLand;
 document.getElementById("controls").hidden = false;
-show().then(() => {
-	if (location.hash)
-		table.querySelector(".opened:not([hidden])")?.scrollIntoView();
-});
+showAndLand();

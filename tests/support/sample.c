@@ -23,6 +23,8 @@ struct result *sample_new(const char *arch)
 	struct result *result = result_new(arch);
 
 	json_object_set_new(result->machine, "cpu", json_string("Planted CPU"));
+	/* As in any result of our own. */
+	json_object_set_new(result->machine, "libraries", json_object());
 	for (int i = 1; i <= 4; i++) {
 		add_point(result, "stride", i << 10, i, 0, 0, 0);
 		add_point(result, "stride", i << 13, 0, i, 0, 0);

@@ -1,4 +1,5 @@
 #include "calibrate/host/machine.h"
+#include "calibrate/measure/filter.h"
 #include "calibrate/measure/probe.h"
 #include "calibrate/report/answers/answers.h"
 #include "calibrate/timing/timing.h"
@@ -48,7 +49,29 @@ static void check_user_reads(json_t *checks, const struct core_type *core,
 	counters_close(counters);
 }
 
-static void check_counters(json_t *checks, const struct core_type *core)
+/* One dead event is that event's fault, and a run says so. A filter takes many. */
+static void check_filter(json_t *check, const struct core_type *core, struct catalog *catalog)
+{
+	g_autoptr(GPtrArray) events = event_list_new();
+
+	catalog_events(catalog, false, events);
+
+	const struct filter filter = filter_find(events, core);
+
+	if (filter.dead < 3 || 5 * filter.dead < filter.tried)
+		return;
+	json_object_update_new(
+		check,
+		json_pack("{sb so}", "filtered", true, "detail",
+	                  json_sprintf("%s But %u of %u documented events read zero where they "
+	                               "must count%s. "
+	                               "`calibrate` says which can be used.",
+	                               member_text(check, "detail"), filter.dead, filter.tried,
+	                               core->target.virtual ? ": the host seems to filter them"
+	                                                    : "")));
+}
+
+static void check_counters(json_t *checks, const struct core_type *core, struct catalog *catalog)
 {
 	struct event control = probe_generic(core, PERF_COUNT_HW_CPU_CYCLES);
 	const int counters = probe_counters(core);
@@ -56,8 +79,10 @@ static void check_counters(json_t *checks, const struct core_type *core)
 		counters ? (struct refusal){.reason = REASON_NONE} : probe_refusal(core);
 	g_autofree char *found = g_strdup_printf("%d count a known loop at once.", counters);
 
-	if (add_refusal(checks, "hardware counters", core, refusal, found))
-		check_user_reads(checks, core, &control);
+	if (!add_refusal(checks, "hardware counters", core, refusal, found))
+		return;
+	check_filter(json_array_get(checks, json_array_size(checks) - 1), core, catalog);
+	check_user_reads(checks, core, &control);
 }
 
 static void check_software(json_t *checks)
@@ -118,10 +143,10 @@ static void check_knowledge(json_t *checks, struct core_type *core)
 
 static void check_names(json_t *checks, const struct core_type *core, struct catalog *catalog)
 {
-	bool has_list;
-	g_autofree char *summary = catalog_summary(catalog, &has_list);
+	bool has_names;
+	g_autofree char *summary = catalog_summary(catalog, &has_names);
 
-	add_check(checks, "event names", core, has_list, summary);
+	add_check(checks, "event names", core, has_names, summary);
 }
 
 static void print_checks(json_t *machine, json_t *checks)
@@ -136,7 +161,10 @@ static void print_checks(json_t *machine, json_t *checks)
 		                                      member_text(check, "detail"), NULL);
 
 		table_add(table, member_text(check, "name"),
-		          json_is_true(json_object_get(check, "ok")) ? "yes" : "no", detail);
+		          json_object_get(check, "filtered")           ? "some"
+		          : json_is_true(json_object_get(check, "ok")) ? "yes"
+		                                                       : "no",
+		          detail);
 	}
 	table_finish(table);
 }
@@ -151,7 +179,8 @@ bool doctor_print(const struct selection *selection, bool json, GError **error)
 	for (int i = 0; i < host->core_type_count; i++) {
 		if (!host_pin(host, host->core_types[i].cpu, error))
 			return false;
-		check_counters(checks, &host->core_types[i]);
+		check_counters(checks, &host->core_types[i],
+		               selection->vocabulary->natives->pdata[i]);
 		check_knowledge(checks, &host->core_types[i]);
 		check_names(checks, &host->core_types[i], selection->vocabulary->natives->pdata[i]);
 	}

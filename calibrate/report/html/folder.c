@@ -79,10 +79,11 @@ static bool write_folder(struct writer *writer, GPtrArray *paths, GError **error
 	g_autoptr(GPtrArray) figures = g_ptr_array_new_with_free_func((GDestroyNotify)figure_free);
 	g_autofree char *page_path = g_build_filename(writer->folder, "index.html", NULL);
 	struct figure *timing = writer->drawing ? plot_timing(&writer->run) : NULL;
+	struct figure *overview = writer->drawing ? plot_overview(&writer->run) : NULL;
 
 	if (writer->drawing) {
 		add_figure(writer, figures, timing, "timing", "");
-		add_figure(writer, figures, plot_overview(&writer->run), "overview", "");
+		add_figure(writer, figures, overview, "overview", "");
 		add_figure(writer, figures, plot_times(&writer->run), "timing-ns", "");
 		add_figure(writer, figures, plot_untouched(&writer->run), "untouched-and-copied",
 		           "");
@@ -90,7 +91,7 @@ static bool write_folder(struct writer *writer, GPtrArray *paths, GError **error
 	if (!plots_save(figures, writer->folder, error))
 		return false;
 
-	const struct figure *lead = timing_leads(writer->run.result) ? timing : NULL;
+	const struct figure *lead = timing_leads(writer->run.result) ? timing : overview;
 
 	writer->page = page_open(page_path, &writer->run, writer->drawing, lead, error);
 	if (!writer->page)

@@ -1,7 +1,9 @@
 #include "calibrate/report/html/html.h"
 
 #include "calibrate/report/phrases.h"
+#include "calibrate/report/subject.h"
 #include "calibrate/report/timing.h"
+#include "calibrate/result/private.h"
 #include "events/names/presets.h"
 
 void html_add(GString *html, const char *format, ...)
@@ -30,11 +32,13 @@ static void add_fact(void *html, const char *name, const char *value)
 
 static void add_command(GString *html, const char *name, const char *command)
 {
+	g_autofree char *shared = command_to_share(command);
+
 	if (command)
 		html_add(html,
 		         "<dt>%s</dt><dd><code>%s</code> <button class=copy aria-label=\"Copy the "
 		         "command\">Copy</button></dd>\n",
-		         name, command);
+		         name, shared);
 }
 
 static void add_machine(GString *html, const struct result *result)
@@ -90,10 +94,15 @@ static void add_common_notes(GString *html, const struct result *result)
 			html_add(html, "<p class=note><b>%s:</b> %s</p>\n",
 			         reason_name(event->reason), event->cause);
 	}
+	if (machine_is_simulated(result))
+		html_add(html,
+		         "<p class=note><b>simulated:</b> the machine is a model, so its counts "
+		         "prove nothing of any chip.</p>\n");
 	if (simulator)
 		html_add(html,
-		         "<p class=note><b>simulated:</b> counted by %s, which proves nothing of "
-		         "the chip.</p>\n",
+		         "<p class=note><b>simulator:</b> events with this source were counted by "
+		         "%s, "
+		         "which proves nothing of the chip.</p>\n",
 		         simulator->title);
 }
 
@@ -115,6 +124,7 @@ static void add_point_labels(GString *html, const struct result *result)
 void html_run(GString *html, const struct result *result, bool has_plots)
 {
 	g_autofree char *machine = machine_describe(result), *tally = verdicts_tally(result);
+	g_autofree char *path = path_to_share(result->path);
 	const char *arch = result->arch && *result->arch ? result->arch : "events";
 
 	html_add(html, "<title>calibrate: %s</title>\n<main>\n<h1>calibrate: %s</h1>\n", arch,
@@ -123,7 +133,8 @@ void html_run(GString *html, const struct result *result, bool has_plots)
 	         *tally ? "." : "", machine);
 	add_fact(html, "date", result->date);
 	add_command(html, "command", result->command);
-	add_fact(html, "result file", result->path);
+	add_fact(html, "result file", path);
+	add_fact(html, "calibrate", result->version);
 	g_string_append(html, "</dl>\n");
 	if (result->interrupted)
 		g_string_append(html,
@@ -201,9 +212,36 @@ static char *other_names(const struct result *result, const struct result_event 
 	for_each_pointer (const char, preset, presets)
 		if (g_strcmp0(preset_formula(preset, pmu), bare) == 0)
 			list_append(names, " ", "%s", preset);
-	if (event->code)
+	/* With a second register, the code alone does not say which event it is. */
+	if (event->code && !event->config1)
 		add_generic_names(names, arch_of(result, pmu), event->code);
 	return g_string_free(names, false);
+}
+
+/* What the filter offers for it: "L2", "L2 misses" and "l2_load_miss", with bars between. */
+static char *what_it_counts(const struct result_event *event)
+{
+	const struct fit weights = event_weights(event);
+	g_autoptr(GPtrArray) choices = texts_new();
+	const enum subject own = event_subject(event);
+
+	if (own != SUBJECT_OTHER)
+		texts_add_once(choices, subject_name(own));
+	for_each_weight (weight, &weights) {
+		const enum kind kind = quantity_kind(weight->quantity);
+		const enum subject subject = quantity_subject(weight->quantity);
+		g_autofree char *misses = g_strconcat(
+			subject == SUBJECT_TLBS ? "TLB" : subject_name(subject), " misses", NULL);
+
+		if (weight->value <= 0 || is_side_effect(weight) || own == SUBJECT_STALLS)
+			continue;
+		texts_add_once(choices, subject_name(subject));
+		if (kind == KIND_MISS || kind == KIND_STREAM)
+			texts_add_once(choices, misses);
+		texts_add_once(choices, quantity_name(weight->quantity));
+	}
+	g_ptr_array_add(choices, NULL);
+	return g_strjoinv("|", (char **)choices->pdata);
 }
 
 void html_event_row(GString *html, const struct result *result, const struct result_event *event)
@@ -211,15 +249,15 @@ void html_event_row(GString *html, const struct result *result, const struct res
 	const struct judgement *judgement = &event->judgement;
 	const char *verdict = verdict_name(judgement->verdict);
 
-	g_autofree char *names = other_names(result, event);
+	g_autofree char *names = other_names(result, event), *counts = what_it_counts(event);
 	g_autofree char *should =
 		event->claim && event->reason ? claim_must_count(event->claim) : NULL;
 	/* The simulator's passes come last, or a skimmer would take them for the chip's. */
 	const bool last = event->source->simulated && judgement->verdict == VERDICT_AS_DOCUMENTED;
 
-	html_add(html, "<tr data-rank=%d data-code=\"%s\" data-names=\"%s\">",
+	html_add(html, "<tr data-rank=%d data-code=\"%s\" data-names=\"%s\" data-counts=\"%s\">",
 	         verdict_rank(last ? VERDICT_NOT_MEASURED : judgement->verdict) + last,
-	         event->code ?: "", names);
+	         event->code ?: "", names, counts);
 	html_add(html, "<th scope=row><button aria-expanded=false>%s</button>", event->name);
 	if (event->core_type)
 		html_add(html, " <small>%s</small>", event->core_type);
@@ -227,7 +265,9 @@ void html_event_row(GString *html, const struct result *result, const struct res
 	if (judgement->verdict == VERDICT_NOT_MEASURED && event->reason)
 		html_add(html, " <small>%s</small>", reason_name(event->reason));
 	html_add(html, "<td>%s<td>%s",
-	         event_is_simulated(result, event) ? "simulated" : event->source->name,
+	         event->source->simulated       ? "simulator"
+	         : machine_is_simulated(result) ? "simulated"
+	                                        : event->source->name,
 	         has_common_cause(event) ? "" : judgement->summary);
 	if (should)
 		html_add(html, " <small>Should count %s.</small>", should);
@@ -264,8 +304,10 @@ static void add_point(GString *html, const struct observation *seen)
 	const double n = (double)MAX(seen->n, 1);
 	const bool known = has_expectation(seen);
 	const double totals[] = {known ? seen->expected.lo * n : NAN,
-	                         known ? seen->expected.hi * n : NAN, seen->observed * n};
-	char line[160];
+	                         known ? seen->expected.hi * n : NAN, seen->observed * n,
+	                         known ? seen->allowed.lo * n : NAN,
+	                         known ? seen->allowed.hi * n : NAN};
+	char line[200];
 	int length = g_snprintf(line, sizeof line, "%u,%" G_GUINT64_FORMAT ",%d,%d", seen->point,
 	                        MAX(seen->n, 1), seen->standing == STANDING_OUTSIDE,
 	                        seen->standing == STANDING_LEFT_OUT ? seen->omission : 0);

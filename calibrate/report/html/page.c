@@ -47,11 +47,10 @@ struct page *page_open(const char *path, const struct plot_run *run, bool has_pl
 		return NULL;
 	}
 	html_run(html, run->result, has_plots);
-	if (timing_leads(run->result)) {
+	if (timing_leads(run->result))
 		html_timing(html, run->result);
-		g_string_append(html, "<div class=figure>");
-		if (lead)
-			add_image(html, lead);
+	if (lead) {
+		add_image(g_string_append(html, "<div class=lead>"), lead);
 		g_string_append(html, "</div>\n");
 	}
 	html_add(html, "<section%s>\n", run->result->events->len ? "" : " hidden");

@@ -143,7 +143,7 @@ bool plot_figure(struct figure *figure, const char *out, const char *name, GPtrA
                  GError **error)
 {
 	g_autoptr(GPtrArray) figures = g_ptr_array_new();
-	g_autoptr(GDateTime) now = g_date_time_new_now_local();
+	g_autoptr(GDateTime) now = g_date_time_new_now_utc();
 	g_autofree char *date = g_date_time_format(now, "%Y%m%d-%H%M%S");
 	g_autofree char *dated = g_strdup_printf("%s-%s", name, date);
 

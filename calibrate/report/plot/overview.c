@@ -1,119 +1,110 @@
-/* The whole run at a glance: events against quantities, coloured by weight. */
+/* The whole run at a glance: observed over expected for each event, the worst first. */
 #include "calibrate/report/plot/plot_run.h"
 
-/* In pixels. */
-enum { CELL_WIDTH = 30, CELL_HEIGHT = 17, CHARACTER = 7, HEAD = 100 };
-enum { ROWS_MAX = 500, NAME_MOST = 60 };
+/* The rows that fit a page. Further events share the last. */
+enum { ROWS_MAX = 18, ROW_HEIGHT = 17, CHARACTER = 7, NAME_MOST = 44 };
 
-/* Light, so that a weight can be read on each. */
-enum colour {
-	NEGATIVE = 0xe3b5cf,
-	PART = 0xd5ecf9,
-	ONCE = 0x6fbdea,
-	MORE = 0xf0c65a,
-	WRONG = 0xf08a4b
+/* A ratio beyond this factor stands at the axis' end. */
+#define REACH 8.0
+
+struct row {
+	const struct result_event *event;
+	double ratio; /* infinite if it counts where it should not */
 };
 
-/* Time has the column after the quantities'. */
-enum { TIME = QUANTITY_MAX };
-
-/* Of a whole weight. Rows go by that, so that like events stand together. */
-static int first_quantity(const struct result_event *event)
+/* Over the nearest count that the claim allows, so that 1 is right. NAN if the point cannot tell.
+ */
+static double ratio_at(const struct observation *seen)
 {
-	int first = TIME;
+	const double expected = range_clamp(seen->expected, seen->observed);
 
-	for_each_weight (weight, &event->judgement.fit)
-		if (fabs(weight->value) > 0.9)
-			first = MIN(first, weight->quantity);
-	return first;
+	if (!has_expectation(seen) || !is_drawable(seen->observed))
+		return NAN;
+	return expected > 0                         ? MAX(seen->observed, 0) / expected
+	       : seen->standing == STANDING_OUTSIDE ? INFINITY
+	                                            : NAN;
 }
 
-static int by_quantity(const void *a, const void *b)
+/* At its most telling point; rather one that gives a number than one where nothing was expected. */
+static double ratio_of(const struct result_event *event)
 {
-	return first_quantity(*(void *const *)a) - first_quantity(*(void *const *)b);
-}
+	const struct judgement *judgement = &event->judgement;
+	double ratio = NAN;
 
-static GPtrArray *find_rows(const struct result *result, bool *used, guint *without)
-{
-	g_autoptr(GPtrArray) events = events_by_rank(result);
-	GPtrArray *rows = g_ptr_array_new();
+	for (guint i = 0; event->claim && i < judgement->evidence->len && !isfinite(ratio); i++) {
+		const struct observation *seen = judgement_evidence(judgement, i);
 
-	for_each_pointer (struct result_event, event, events) {
-		const struct fit *fit = &event->judgement.fit;
-
-		if (rows->len == ROWS_MAX || (!fit->count && !event->judgement.duration)) {
-			*without += event->readings.count > 0;
-			continue;
-		}
-		used[TIME] |= !fit->count;
-		for_each_weight (weight, fit)
-			used[weight->quantity] = true;
-		g_ptr_array_add(rows, event);
+		if (isnan(ratio) ? !isnan(ratio_at(seen)) : seen->standing == STANDING_OUTSIDE)
+			ratio = ratio_at(seen);
 	}
-	g_ptr_array_sort(rows, by_quantity);
-	return rows;
+	return ratio;
 }
 
-static enum colour colour_of(const struct result_event *event, const struct weight *weight)
+static int worst_first(const void *a, const void *b)
 {
-	if (event->judgement.verdict == VERDICT_DEVIATES && !claim_allows(event->claim, weight))
-		return WRONG;
-	return weight->value < 0      ? NEGATIVE
-	       : weight->value < 0.95 ? PART
-	       : weight->value > 1.05 ? MORE
-	                              : ONCE;
+	const struct row *x = a, *y = b;
+	const bool x_passes = x->event->judgement.verdict == VERDICT_AS_DOCUMENTED,
+		   y_passes = y->event->judgement.verdict == VERDICT_AS_DOCUMENTED;
+
+	return ORDER(x_passes, y_passes)
+	               ?: verdict_rank(x->event->judgement.verdict) - verdict_rank(y->event->judgement.verdict)
+	               ?: ORDER(fabs(log(y->ratio)), fabs(log(x->ratio)));
 }
 
-static void add_cells(struct figure *figure, const GPtrArray *rows, const int *columns)
-{
-	figure_add(figure, "$cells << EOD\n");
-	for_each_pointer (const struct result_event, event, rows) {
-		const struct judgement *judgement = &event->judgement;
-
-		for_each_weight (weight, &judgement->fit)
-			figure_add(figure, "%d %u %d %.*g\n", columns[weight->quantity], event_at,
-			           colour_of(event, weight), fabs(weight->value) < 100 ? 2 : 4,
-			           weight->value);
-		if (!judgement->fit.count)
-			figure_add(figure, "%d %u %d %s\n", columns[TIME], event_at,
-			           judgement->verdict == VERDICT_DEVIATES ? WRONG : ONCE,
-			           duration_name(judgement->duration));
-	}
-	figure_add(figure, "EOD\n");
-}
-
-/* Returns the room that the names take. */
-static int add_names(struct figure *figure, const GPtrArray *rows)
+/* Gives the room that the names take. */
+static int add_names(struct figure *figure, const GArray *rows, guint named)
 {
 	int longest = 0;
 
-	figure_add(figure, "set yrange [%u.5:-0.5]\nset ytics (", rows->len - 1);
-	for_each_pointer (const struct result_event, event, rows) {
-		const enum verdict verdict = event->judgement.verdict;
-		const bool settled =
-			verdict == VERDICT_AS_DOCUMENTED || verdict == VERDICT_IDENTIFIED;
-		g_autofree char *label = result_event_label(event);
-		g_autofree char *name =
-			settled ? g_strdup(label)
-				: g_strdup_printf("(%s) %s", verdict_name(verdict), label);
+	figure_add(figure, "set ytics (");
+	for (guint i = 0; i < MIN(rows->len, named + 1); i++) {
+		const struct result_event *event = g_array_index(rows, struct row, i).event;
+		g_autofree char *name = i < named ? result_event_label(event)
+		                                  : g_strdup_printf("%u more", rows->len - named);
 
 		longest = MAX(longest, MIN(text_width(name), NAME_MOST));
-		figure_add(figure, "%s%s %u", event_at ? ", " : "",
-		           figure_quote(figure, name, NAME_MOST), event_at);
+		figure_add(figure, "%s%s %u", i ? ", " : "", figure_quote(figure, name, NAME_MOST),
+		           i);
 	}
 	figure_add(figure, ")\n");
-	return 36 + CHARACTER * longest;
+	return 30 + CHARACTER * longest;
 }
 
-static void add_notes(struct figure *figure, const struct result *result, const GPtrArray *rows,
-                      guint without)
+/* In blocks by their kind of verdict, as overview.gp draws them. */
+static void add_marks(struct figure *figure, const GArray *rows, guint named)
+{
+	for (int kind = 0; kind < 3; kind++) {
+		figure_add(figure, "$kind%d << EOD\n0 0 ''\n", kind);
+		for_each_element (const struct row, row, rows) {
+			const enum verdict verdict = row->event->judgement.verdict;
+			g_autofree char *ratio = isinf(row->ratio)
+			                                 ? g_strdup("not 0")
+			                                 : g_strdup_printf("%.2f×", row->ratio);
+
+			if (kind != (verdict == VERDICT_AS_DOCUMENTED                     ? 0
+			             : verdict_rank(verdict) > verdict_rank(VERDICT_DEAD) ? 1
+			                                                                  : 2))
+				continue;
+			figure_add(figure, "%.4g %u", CLAMP(row->ratio, 1 / REACH, REACH),
+			           MIN(row_at, named));
+			figure_add(figure, row_at < named ? " \"%s  %s\"\n" : " \"\"\n", ratio,
+			           verdict_name(verdict));
+		}
+		figure_add(figure, "EOD\n");
+	}
+}
+
+static void add_notes(struct figure *figure, const struct result *result, const GArray *rows)
 {
 	g_autofree char *machine = machine_describe(result);
-	guint simulated = 0;
+	guint simulated = 0, read = 0;
 
-	for_each_pointer (const struct result_event, event, rows)
-		simulated += event_is_simulated(result, event);
-	figure_note(figure, "A cell is what the event reads for each occurrence of that quantity.");
+	for_each_element (const struct row, row, rows)
+		simulated += event_is_simulated(result, row->event);
+	for_each_pointer (const struct result_event, event, result->events)
+		read += event->readings.count > 0;
+	figure_note(figure, "Each event at its most telling point, over the nearest count that its "
+	                    "claim allows.");
 	if (simulated < rows->len || machine_is_simulated(result))
 		figure_note(figure, "Run %s.", machine);
 	if (simulated == rows->len)
@@ -122,43 +113,34 @@ static void add_notes(struct figure *figure, const struct result *result, const 
 		figure_note(figure,
 		            "%u of these %u events are simulated, and prove nothing of the chip.",
 		            simulated, rows->len);
-	if (without)
-		figure_note(figure, "Not shown: %u more with no measured weights%s.", without,
-		            rows->len == ROWS_MAX ? ", or no room" : "");
+	if (read > rows->len)
+		figure_note(figure, "Not shown: %u more, of which no count is expected.",
+		            read - rows->len);
 }
 
 struct figure *plot_overview(const struct plot_run *run)
 {
-	bool used[TIME + 1] = {0};
-	int columns[TIME + 1], count = 0;
-	guint without = 0;
-	g_autoptr(GPtrArray) rows = find_rows(run->result, used, &without);
+	g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
 
+	for_each_pointer (const struct result_event, event, run->result->events) {
+		const struct row row = {event, ratio_of(event)};
+
+		if (!isnan(row.ratio))
+			g_array_append_val(rows, row);
+	}
 	if (rows->len < 2)
 		return NULL;
+	g_array_sort(rows, worst_first);
 
-	struct figure *figure = figure_new("What each event counts");
-	const int left = add_names(figure, rows);
+	struct figure *figure = figure_new("Observed over expected, the worst first");
+	const guint named = rows->len <= ROWS_MAX ? rows->len : ROWS_MAX - 1,
+		    count = MIN(rows->len, ROWS_MAX);
+	const int left = add_names(figure, rows, named);
 
-	add_notes(figure, run->result, rows, without);
-	figure_add(figure, "set x2tics (");
-	for (int q = 0; q <= TIME; q++) {
-		columns[q] = count;
-		if (used[q])
-			figure_add(figure, "%s%s %d", columns[q] ? ", " : "",
-			           figure_quote(figure, q == TIME ? "time" : quantity_name(q), 24),
-			           count++);
-	}
-	figure_add(figure,
-	           ")\nset xrange [-0.5:%d.5]\nset x2range [-0.5:%d.5]\nLEFT = %d; GRID = %d; HEAD "
-	           "= %d\n"
-	           "NEGATIVE = %d; PART = %d; ONCE = %d; MORE = %d; WRONG = %d\n",
-	           count - 1, count - 1, left, count * CELL_WIDTH, HEAD, NEGATIVE, PART, ONCE, MORE,
-	           WRONG);
-	add_cells(figure, rows, columns);
+	add_notes(figure, run->result, rows);
+	add_marks(figure, rows, named);
+	figure_add(figure, "LEFT = %d; ROWS = %u; REACH = %g\n", left, count, REACH);
 	figure_add_template(figure, "overview.gp");
-	figure->width = MAX(figure->width, left + count * CELL_WIDTH + 80);
-	figure->height = HEAD + (int)rows->len * CELL_HEIGHT;
-	figure->below = 14;
+	figure->height = (int)count * ROW_HEIGHT;
 	return figure;
 }

@@ -32,6 +32,15 @@ static void append_text(GString *row, const char *text)
 	g_string_append(row, quoted ? "\"," : ",");
 }
 
+void csv_print_row(const char *const *cells)
+{
+	g_autoptr(GString) row = g_string_new(NULL);
+
+	for (; *cells; cells++)
+		append_text(row, *cells);
+	puts(g_string_truncate(row, row->len - 1)->str);
+}
+
 /* What is unknown or without bound is an empty cell. */
 static void append_number(GString *row, double value)
 {
@@ -84,7 +93,8 @@ static void print_event(const struct result *result, const struct result_event *
 	g_autoptr(GString) row = g_string_new(NULL);
 
 	append_text(row, event->name);
-	append_text(row, event->source->name);
+	append_text(row,
+	            event_is_simulated(result, event) ? source_valgrind.name : event->source->name);
 	append_text(row, event->core_type);
 	append_text(row, verdict_name(event->judgement.verdict));
 	append_text(row, reason_name(event->reason));

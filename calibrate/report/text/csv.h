@@ -5,3 +5,5 @@
 
 void csv_print_header(void);
 void csv_print(const struct result *);
+/* Any texts, up to a NULL. */
+void csv_print_row(const char *const *cells);

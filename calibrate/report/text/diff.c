@@ -78,10 +78,9 @@ static void add_fact(struct table *table, const GPtrArray *results, const char *
 	const char *name = g_str_equal(key, "kernel") ? "Linux" : key;
 
 	for_each_pointer (const struct result, result, results) {
-		const json_t *value = json_object_get(result->machine, key);
+		g_autofree char *text = fact_text(json_object_get(result->machine, key));
 
-		g_ptr_array_add(values, !value || json_is_null(value) ? g_strdup("none recorded")
-		                                                      : fact_text(value));
+		texts_add(values, "%s", *text ? text : "none recorded");
 	}
 
 	g_autoptr(GArray) camps =

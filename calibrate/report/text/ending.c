@@ -17,6 +17,12 @@ static char *next_command(const struct text_page *page)
 	if (!notable)
 		return NULL;
 
+	if (page->survey && result->path) {
+		g_autofree char *path = shell_word(result->path);
+
+		return g_strdup_printf("calibrate report %s --event E   # or --verbose", path);
+	}
+
 	g_autofree char *name = shell_word(notable->name);
 	g_autofree char *arch = shell_word(result->arch ? result->arch : "");
 	bool with_arch = result->arch && notable->source->simulated;
@@ -35,8 +41,9 @@ static char *next_command(const struct text_page *page)
 	return g_strdup("calibrate list events   # what else there is to check");
 }
 
-void text_print_ending(const struct text_page *page, const GPtrArray *paths)
+void text_print_ending(const struct text_page *page)
 {
+	const GPtrArray *paths = page->paths;
 	g_autofree char *next = next_command(page);
 	g_autofree char *tally = verdicts_tally(page->result);
 	struct table *table = table_of(0, {.least = 7}, {0});

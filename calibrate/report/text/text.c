@@ -7,6 +7,7 @@
 
 /* Of events that were not measured, so that a run without a PMU fits a screen. */
 enum { UNMEASURED_SHOWN = 18, NAMED_BESIDE_CLOCK = 6 };
+enum { SCREEN_LINES = 60, DETAIL_MOST = 8 };
 
 static bool is_measured(const struct result_event *event)
 {
@@ -144,11 +145,16 @@ static void print_measured(const struct text_page *page, const struct source *so
 
 	for_each_pointer (struct result_event, event, ranked)
 		if (event->source == source && has_row(page, event))
-			g_ptr_array_add(is_brief(page, event) ? passes : findings, event);
+			g_ptr_array_add(!page->survey && is_brief(page, event) ? passes : findings,
+			                event);
 	if (!findings->len && !passes->len)
 		return;
 	print("\n");
 	print_heading(page, source);
+	if (page->survey) {
+		text_print_survey(page, findings);
+		return;
+	}
 	print_rows(page, findings, true);
 	print("%s", findings->len && passes->len ? "\n" : "");
 	print_rows(page, passes, false);
@@ -201,6 +207,13 @@ static void print_unmeasured_events(const struct text_page *page, GPtrArray *eve
 		print("  and %u more, which --verbose lists\n", events->len - shown);
 }
 
+static void print_first_names(const GPtrArray *events)
+{
+	g_autofree char *names = text_names(events, 0, 1);
+
+	print_indented(2, "%s%s", names, events->len > FEW_EVENTS ? "; --verbose lists all" : "");
+}
+
 static void print_not_measured(const struct text_page *page)
 {
 	g_auto(groups_t) causes = groups_new();
@@ -211,12 +224,18 @@ static void print_not_measured(const struct text_page *page)
 	for_each_pointer (const struct group, group, causes.list) {
 		const struct result_event *first = group->items->pdata[0];
 
+		if (page->survey && group_at > page->causes) {
+			print("Further events were not measured, for %u other causes.\n",
+			      causes.list->len - group_at);
+			break;
+		}
 		print("\n");
 		print_wrapped(0, 0, "Not measured: %u event%s (%s). %s", group->items->len,
 		              group->items->len == 1 ? "" : "s", reason_name(first->reason),
 		              first->cause ?: "The result gives no cause.");
-		if (page->clock_leads && !page->verbose && group->items->len > NAMED_BESIDE_CLOCK)
-			print("  --verbose lists them, with what each should count.\n");
+		if (page->survey ||
+		    (page->clock_leads && !page->verbose && group->items->len > NAMED_BESIDE_CLOCK))
+			print_first_names(group->items);
 		else
 			print_unmeasured_events(page, group->items);
 	}
@@ -259,6 +278,8 @@ static void print_notes(const struct text_page *page)
 		const struct result_event *event = group->items->pdata[0];
 		const guint more = group->items->len - 1;
 
+		if (page->survey && group_at >= page->causes)
+			break;
 		if (strstr(event->note, result_event_bare_name(event)) && !more)
 			print_wrapped(0, 2, "Note: %s", event->note);
 		else if (!more)
@@ -268,35 +289,57 @@ static void print_notes(const struct text_page *page)
 			              event->note);
 	}
 	for_each_pointer (const char, note, result->notes)
-		print_wrapped(0, 2, "Note: %s", note);
+		if (!page->survey || note_at <= page->causes)
+			print_wrapped(0, 2, "Note: %s", note);
+	if (page->survey &&
+	    (notes.list->len > page->causes || result->notes->len > page->causes + 1))
+		print("--verbose has more notes.\n");
 	point_groups_print(&not_run, 0, "Not run");
 }
 
-void text_print(const struct result *result, const GPtrArray *paths, bool verbose)
+static void print_page(const void *data)
 {
-	struct text_page page = page_of(result, verbose);
+	const struct text_page *page = data;
+	const struct result *result = page->result;
 	g_autofree char *machine = machine_describe(result);
 
 	print_wrapped(0, 0, "Run %s%s%s.%s", machine, result->arch ? ", for arch " : "",
 	              result->arch ? result->arch : "",
 	              result->interrupted ? " It was interrupted, and readings are missing." : "");
-	if (page.clock_leads)
-		text_print_timing(&page);
+	if (page->clock_leads)
+		text_print_timing(page);
 	/* Or a stand-in's verdict, read first, would be taken for the chip's. */
-	if (!page.any_hardware)
-		print_not_measured(&page);
+	if (!page->any_hardware)
+		print_not_measured(page);
 	for (const struct source *const *source = sources; *source; source++)
-		print_measured(&page, *source);
-	if (page.one_point)
+		print_measured(page, *source);
+	if (page->one_point)
 		print_quantities(result);
-	if (page.any_hardware)
-		print_not_measured(&page);
-	print_passing_stand_ins(&page);
-	if (result->timing && !page.clock_leads && verbose)
-		text_print_timing(&page);
-	text_print_untouched(&page);
+	if (page->any_hardware)
+		print_not_measured(page);
+	print_passing_stand_ins(page);
+	if (result->timing && !page->clock_leads && page->verbose)
+		text_print_timing(page);
+	text_print_untouched(page);
 	print("\n");
-	print_notes(&page);
-	text_print_ending(&page, paths);
+	print_notes(page);
+	text_print_ending(page);
+}
+
+void text_print(const struct result *result, const GPtrArray *paths, bool verbose)
+{
+	struct text_page page = page_of(result, verbose);
+
+	page.paths = paths;
+	/* In as much detail as fits a screen. */
+	for (int detail = DETAIL_MOST;
+	     detail >= 0 && !verbose && result->events->len > FEW_EVENTS &&
+	     print_count_lines(print_page, &page) > SCREEN_LINES;
+	     detail--) {
+		page.survey = true;
+		page.causes = (guint)detail;
+		page.name_lines = detail > DETAIL_MOST / 2 ? 2 : 1;
+	}
+	print_page(&page);
 	groups_clear(&page.stand_ins);
 }

@@ -13,15 +13,24 @@ enum { SURVEY_EVENTS = 20 }; /* beyond so many, only those that need attention s
 struct text_page {
 	const struct result *result;
 	bool verbose;
-	guint measured;     /* events with readings */
-	bool any_hardware;  /* one of those was counted on the processor */
-	bool clock_leads;   /* the timing is its main result */
-	bool one_point;     /* all points are the same, but for where they ran */
+	guint measured;    /* events with readings */
+	bool any_hardware; /* one of those was counted on the processor */
+	bool clock_leads;  /* the timing is its main result */
+	bool one_point;    /* all points are the same, but for where they ran */
+	const GPtrArray *paths;
+	/* For a survey: how many causes a verdict may have, and how many lines a list of names. */
+	bool survey;
+	guint causes;
+	int name_lines;
 	groups_t stand_ins; /* events, by their stand-in */
 };
 
+/* From the first on, as many events as fit in so many lines, and the number of the others. */
+char *text_names(const GPtrArray *events, guint first, int lines);
+/* Of one source's events, of which there must be some. */
+void text_print_survey(const struct text_page *, const GPtrArray *events);
 /* The result must have a timing. */
 void text_print_timing(const struct text_page *);
 /* Untouched against copied memory, if the result has the points for it. */
 void text_print_untouched(const struct text_page *);
-void text_print_ending(const struct text_page *, const GPtrArray *paths);
+void text_print_ending(const struct text_page *);

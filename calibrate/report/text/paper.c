@@ -1,0 +1,199 @@
+#include "calibrate/report/text/paper.h"
+
+#include "calibrate/report/phrases.h"
+#include "calibrate/report/text/csv.h"
+#include "calibrate/result/version.h"
+
+enum { EVENT, CLAIM, WEIGHTS, VERDICT, COLUMNS };
+
+static const char *const headings[COLUMNS] = {"Event", "Should count",
+                                              "Measured weights [interval]", "Verdict"};
+
+/* Where the claim was not checked weight by weight, three standard errors of the fit. */
+static struct range interval_of(const struct judgement *judgement, const struct weight *weight)
+{
+	for_each_element (const struct measured_weight, measured, judgement->measured)
+		if (measured->quantity == weight->quantity)
+			return measured->interval;
+	return (struct range){weight->value - 3 * weight->error, weight->value + 3 * weight->error};
+}
+
+static struct range_text end_format(double end)
+{
+	return isfinite(end) ? weight_format(end) : (struct range_text){"open"};
+}
+
+static char *weights_of(const struct judgement *judgement)
+{
+	const struct fit fit = judgement_measured_fit(judgement);
+	GString *text = g_string_new(NULL);
+
+	for_each_weight (weight, &fit) {
+		const struct range interval = interval_of(judgement, weight);
+
+		/* What varies from point to point has no one weight, and Linux's work is not the
+		 * event's. */
+		if (fit.count > 1 &&
+		    (is_side_effect(weight) || quantity_kind(weight->quantity) == KIND_SYSTEM))
+			continue;
+		list_append(text, "; ", "%s %s [%s, %s]", quantity_name(weight->quantity),
+		            weight_format(weight->value).text, end_format(interval.lo).text,
+		            end_format(interval.hi).text);
+	}
+	if (judgement->duration && judgement->pace)
+		list_append(text, "; ", "%.3g a nanosecond%s", judgement->pace,
+		            judgement->duration == DURATION_STALL ? " while stalled" : "");
+	return g_string_free(text, false);
+}
+
+static GStrv cells_of(const struct result *result, const struct result_event *event)
+{
+	char *cells[COLUMNS + 1] = {
+		[EVENT] = result_event_label(event),
+		[CLAIM] = event->claim ? claim_must_count(event->claim) : g_strdup("no claim"),
+		[WEIGHTS] = weights_of(&event->judgement),
+		[VERDICT] = g_strconcat(
+			verdict_name(event->judgement.verdict),
+			event_is_simulated(result, event) && !event->reason ? " (simulated)" : "",
+			NULL),
+	};
+
+	return g_memdup2(cells, sizeof cells);
+}
+
+static char *caption_of(const struct result *result)
+{
+	g_autofree char *machine = machine_describe(result);
+	const char *microcode = member_text(result->machine, "microcode");
+	const char *linux_version = member_text(result->machine, "kernel");
+	GString *text = g_string_new(NULL);
+
+	g_string_printf(text, "What each event counts %s", machine);
+	if (microcode && !g_str_equal(microcode, "unknown"))
+		g_string_append_printf(text, ", microcode %s", microcode);
+	if (linux_version)
+		g_string_append_printf(text, ", Linux %.*s",
+		                       (int)strspn(linux_version, "0123456789."), linux_version);
+	if (result->version && !g_str_equal(result->version, CALIBRATE_VERSION))
+		g_string_append_printf(text, ". Measured by calibrate %s", result->version);
+	g_string_append_printf(
+		text, ". %s by calibrate " CALIBRATE_VERSION ".",
+		g_strcmp0(result->version, CALIBRATE_VERSION) ? "Judged" : "Measured and judged");
+	g_string_append(text, " A weight is the count for each occurrence of its quantity.");
+	return g_string_free(text, false);
+}
+
+/* A backslash makes any punctuation plain. These are all that can start something within a line. */
+static void append_markdown(GString *out, const char *text)
+{
+	for (const char *at = text; *at; at++) {
+		const bool in_word = *at == '_' && at > text && g_ascii_isalnum(at[-1]) &&
+		                     g_ascii_isalnum(at[1]);
+		const bool link_or_emoji =
+			*at == ':' &&
+			(at[1] == '/' || (g_ascii_islower(at[1]) && strchr(at + 1, ':')));
+
+		if (link_or_emoji || (!in_word && strchr("\\`*_[]<>|&~$@#", *at)))
+			g_string_append_c(out, '\\');
+		g_string_append_c(out, *at);
+	}
+}
+
+/* Braces keep a row's first bracket or star from the line break before it, and part ligatures. */
+static void append_latex(GString *out, const char *text)
+{
+	for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+		const char *const special = "\\~^<>|\"`", *found = strchr(special, *at);
+		static const char *const names[] = {
+			"textbackslash", "textasciitilde", "textasciicircum", "textless",
+			"textgreater",   "textbar",        "textquotedbl",    "textasciigrave"};
+
+		if (found)
+			g_string_append_printf(out, "\\%s{}", names[found - special]);
+		else if (strchr("#$%&_{}", *at))
+			g_string_append_printf(out, "\\%c", *at);
+		else if (strchr("[]*", *at) || (*at == '-' && at[1] == '-'))
+			g_string_append_printf(out, "{%c}", *at);
+		else
+			g_string_append_len(out, at, g_utf8_next_char(at) - at);
+		/* A long name may break after its marks. */
+		if (strchr("_:", *at))
+			g_string_append(out, "\\allowbreak{}");
+	}
+}
+
+static const struct format {
+	void (*append)(GString *, const char *);
+	const char *before_caption, *after_caption, *before_row, *between, *after_row,
+		*after_headings, *end;
+} formats[] = {
+	[TABLE_MARKDOWN] = {append_markdown, "Table: ", "\n\n", "| ", " | ", " |\n",
+                            "| --- | --- | --- | --- |\n", ""},
+	[TABLE_LATEX] =
+		{append_latex,
+                 "% Needs \\usepackage[T1]{fontenc} and \\usepackage{array,booktabs,longtable}.\n"
+                 "{\\small\\newcolumntype{L}[1]{>{\\raggedright\\arraybackslash}p{\\dimexpr#"
+                 "1\\linewidth-2\\tabcolsep}}\n"
+                 "\\begin{longtable}{L{.3}L{.22}L{.28}L{.2}}\n\\caption{",
+                 "}\\\\\n\\toprule\n", "", " & ", " \\\\\n", "\\midrule\n\\endhead\n",
+                 "\\bottomrule\n\\end{longtable}}\n"},
+};
+
+static void append_clean(GString *out, const struct format *format, const char *before,
+                         const char *text)
+{
+	g_autofree char *clean = text_printable(text);
+
+	format->append(g_string_append(out, before), clean);
+}
+
+static void append_row(GString *out, const struct format *format, const char *const *cells)
+{
+	for (int i = 0; i < COLUMNS; i++)
+		append_clean(out, format, i ? format->between : format->before_row, cells[i]);
+	g_string_append(out, format->after_row);
+}
+
+static void print_table(const struct result *result, const struct format *format)
+{
+	g_autoptr(GString) out = g_string_new(NULL);
+	g_autofree char *caption = caption_of(result);
+
+	append_clean(out, format, format->before_caption, caption);
+	append_row(g_string_append(out, format->after_caption), format, headings);
+	g_string_append(out, format->after_headings);
+	for_each_pointer (const struct result_event, event, result->events) {
+		g_auto(GStrv) cells = cells_of(result, event);
+
+		append_row(out, format, (const char *const *)cells);
+	}
+	print("%s%s", out->str, format->end);
+}
+
+/* A spreadsheet has no caption, so each row carries it. */
+static void print_csv(const struct result *result)
+{
+	g_autofree char *machine = machine_describe(result);
+
+	for_each_pointer (const struct result_event, event, result->events) {
+		g_auto(GStrv) cells = cells_of(result, event);
+
+		csv_print_row((const char *[]){cells[EVENT], cells[CLAIM], cells[WEIGHTS],
+		                               cells[VERDICT], machine, result->version ?: "",
+		                               CALIBRATE_VERSION, NULL});
+	}
+}
+
+void paper_print(const struct result *const *results, guint count, enum table_format format)
+{
+	if (format == TABLE_CSV)
+		print("event,claim,weights,verdict,machine,measured_by,judged_by\n");
+	for (guint i = 0; i < count; i++) {
+		if (format == TABLE_CSV) {
+			print_csv(results[i]);
+			continue;
+		}
+		print("%s", i ? "\n" : "");
+		print_table(results[i], &formats[format]);
+	}
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+#define CALIBRATE_VERSION "0.3.0"
