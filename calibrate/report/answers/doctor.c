@@ -7,7 +7,7 @@
 #include "events/base/json_value.h"
 #include "events/base/table.h"
 #include "events/names/vocabulary.h"
-#include "events/perf/pmc.h"
+#include "kernels/isa/isa.h"
 
 #include <linux/perf_event.h>
 
