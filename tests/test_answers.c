@@ -31,6 +31,27 @@ static void the_gate_lets_times_differ(G_GNUC_UNUSED void **state)
 		0);
 }
 
+static void the_gate_minds_a_changed_counter_and_not_a_weaker_run(G_GNUC_UNUSED void **state)
+{
+	skip_without_x86_tables();
+	assert_status(
+		shell(PMU "nehalem,no-rdpmc -e L1I:MISSES --no-plots --json --out gate >full.json"),
+		0);
+	assert_status(shell(PMU "nehalem,no-rdpmc -e L1I:MISSES --kernel lone --no-plots --json "
+	                        "--out gate >weak.json"),
+	              STATUS_UNDECIDED);
+	assert_status(shell("calibrate diff --exit-code full.json weak.json"), 0);
+	assert_status(shell(PMU "nehalem,no-rdpmc,counts-fetches -e L1I:MISSES --no-plots --json "
+	                        "--out gate >fault.json"),
+	              1);
+	assert_status(shell("calibrate diff --exit-code full.json fault.json"), 1);
+	assert_status(shell("calibrate diff --exit-code weak.json fault.json"), 1);
+	assert_status(shell("jq '.events[].readings[].counts[] |= (. * 1.15 | round)' full.json "
+	                    ">high.json; "
+	                    "calibrate diff --exit-code full.json high.json"),
+	              1);
+}
+
 static void the_gate_does_not_pass_what_was_never_measured(G_GNUC_UNUSED void **state)
 {
 	struct result *result = sample_new("nehalem");
@@ -199,6 +220,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_gate_lets_times_differ),
+		cmocka_unit_test(the_gate_minds_a_changed_counter_and_not_a_weaker_run),
 		cmocka_unit_test(the_gate_does_not_pass_what_was_never_measured),
 		cmocka_unit_test(a_filtered_guest_fits_a_screen_with_what_works_first),
 		cmocka_unit_test(any_number_of_causes_fits_a_screen),

@@ -147,14 +147,23 @@ static bool is_among(const struct fit *fit, const struct judgement *judgement)
 	return found;
 }
 
+/* Whether it is a pass, or lacks only the resolution for one, which comes and goes with the noise.
+ */
+static bool is_within_claim(const struct judgement *judgement)
+{
+	return judgement->measured->len &&
+	       (judgement->verdict == VERDICT_AS_DOCUMENTED ||
+	        judgement->finding == FINDING_UNMEASURED || judgement->finding == FINDING_RIVALS);
+}
+
 bool outcomes_agree(const struct result_event *a, const struct result_event *b)
 {
 	const struct judgement *x = &a->judgement, *y = &b->judgement;
 
+	if (is_within_claim(x) && is_within_claim(y))
+		return intervals_meet(x->measured, y->measured);
 	if (x->verdict != y->verdict || a->reason != b->reason || x->duration != y->duration)
 		return false;
-	if (x->measured->len && y->measured->len)
-		return intervals_meet(x->measured, y->measured);
 	/* Times differ from run to run, and the weights of these are only the nearest. */
 	if (x->duration || x->verdict == VERDICT_UNEXPLAINED || x->verdict == VERDICT_NOISY)
 		return true;

@@ -107,7 +107,9 @@ static gboolean are_alike(const void *a, const void *b)
 {
 	const struct result_event *first = a, *second = b;
 
-	return g_str_equal(first->name, second->name) && outcomes_agree(first, second);
+	return g_str_equal(first->name, second->name) &&
+	       first->judgement.verdict == second->judgement.verdict &&
+	       outcomes_agree(first, second);
 }
 
 static GArray *event_camps(const struct pairing *pairing, guint sides)
