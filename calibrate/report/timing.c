@@ -20,7 +20,7 @@ bool timing_leads(const struct result *result)
 
 	for_each_pointer (const struct result_event, event, result->events)
 		counted += event->readings.count && event->source->encoded;
-	return result->timing && 2 * counted <= result->events->len;
+	return result->timing && (!counted || 2 * counted < result->events->len);
 }
 
 static char *footprint_of(const struct timed_level *level, double size)
