@@ -211,6 +211,86 @@ static void a_group_is_read_as_people_save_it(void **state)
 	assert_status(shell("calibrate metric /dev/null"), 2);
 }
 
+static void packed_flops_are_those_of_avx_or_of_all_vectors(void **state)
+{
+	(void)state;
+	skip_without_x86_tables();
+	scratch_write("avx.txt", FP_EVENTS "Packed DP [MFLOP/s] 1.0E-06*(PMC2*4.0)/time\n"
+	                                   "Packed DP [MFLOP/s] 1.0E-06*(PMC1*2+PMC2*4)/time\n"
+	                                   "Packed DP [MFLOP/s] 1.0E-06*(PMC1+PMC2*4)/time\n"
+	                                   "Packed SP [MFLOP/s] 1.0E-06*(PMC2*8.0)/time\n"
+	                                   "AVX DP [MFLOP/s] 1.0E-06*(PMC1*2+PMC2*4)/time\n");
+	assert_string_equal(verdicts(shell(ON "zen4 metric --json --arch skylake avx.txt")),
+	                    "not-measured not-measured deviates deviates deviates");
+}
+
+static void a_sum_named_by_quantities_must_count_them(void **state)
+{
+	(void)state;
+	skip_without_x86_tables();
+	scratch_write(
+		"found.txt",
+		"EVENTSET\nPMC0 MEM_INST_RETIRED_ALL_LOADS\nPMC1 MEM_INST_RETIRED_ALL_STORES\n"
+		"PMC2 MEM_LOAD_RETIRED_L1_MISS\nMETRICS\n8*loads+16*stores 8*PMC0+16*PMC1\n"
+		"64*l1d_load_miss 64*PMC2\nl2_load_miss PMC2\nloads PMC0/time\n");
+	assert_string_equal(verdicts(shell(ON "skylake metric --json found.txt")),
+	                    "as-documented as-documented deviates untestable");
+}
+
+/* Writes a group that has the reads and writes of eight memory channels, and those metrics. */
+static void write_memory_group(const char *metrics)
+{
+	g_autoptr(GString) text = g_string_new("EVENTSET\n");
+
+	for (int box = 0; box < 8; box++)
+		g_string_append_printf(text, "MBOX%dC0 CAS_COUNT_RD\nMBOX%dC1 CAS_COUNT_WR\n", box,
+		                       box);
+	g_string_append_printf(text, "METRICS\n%s", metrics);
+	scratch_write("memory.txt", text->str);
+}
+
+#define SIX_CHANNELS "MBOX0C0+MBOX1C0+MBOX2C0+MBOX3C0+MBOX4C0+MBOX5C0"
+#define CHANNELS SIX_CHANNELS "+MBOX6C0+MBOX7C0"
+#define WRITES "MBOX0C1+MBOX1C1+MBOX2C1+MBOX3C1+MBOX4C1+MBOX5C1+MBOX6C1+MBOX7C1"
+#define READ_RATE "Memory read bandwidth [MBytes/s] 1.0E-06*"
+
+static void memory_channels_are_judged_as_one_event(void **state)
+{
+	(void)state;
+	skip_without_x86_tables();
+	write_memory_group(READ_RATE "(" CHANNELS ")*64/time\n"
+	                             "Memory data volume [GBytes] 1.0E-09*(" CHANNELS "+" WRITES
+	                             ")*64\n");
+	assert_status(shell(ON "sapphirerapids,uncore metric memory.txt"), 0);
+	assert_status(shell(ON "sapphirerapids,box-dead metric memory.txt"), 1);
+	write_memory_group(READ_RATE "(" CHANNELS ")*32/time\n"
+	                             "Memory bandwidth [MBytes/s] 1.0E-06*(" CHANNELS
+	                             ")*64/time\n" READ_RATE "(" SIX_CHANNELS
+	                             ")*64/time\n" READ_RATE "(" CHANNELS
+	                             "+MBOX0C0)*64/time\n" READ_RATE "MBOX0C0*8*64/time\n");
+	assert_string_equal(verdicts(shell(ON "zen4 metric --json --arch spr memory.txt")),
+	                    "deviates deviates inconclusive inconclusive inconclusive");
+	assert_string_equal(verdicts(shell(ON "zen4 metric --json --arch skx memory.txt")),
+	                    "deviates deviates not-measured inconclusive inconclusive");
+}
+
+static void a_cores_events_for_memory_must_be_last_level_misses(void **state)
+{
+	(void)state;
+	scratch_write("core.txt",
+	              "EVENTSET\nPMC0 L2D_CACHE_REFILL\nPMC1 L1D_CACHE_REFILL\nMETRICS\n" READ_RATE
+	              "PMC0*64/time\n" READ_RATE "PMC1*64/time\n");
+	assert_string_equal(verdicts(shell(ON "zen4 metric --json --arch cortex-a57 core.txt")),
+	                    "not-measured deviates");
+	/* Where L3 lies between, neither L2's misses nor its write-backs need reach memory. */
+	skip_without_x86_tables();
+	scratch_write("core.txt",
+	              "EVENTSET\nPMC0 L2_LINES_IN_ALL\nPMC1 L2_TRANS_L2_WB\nMETRICS\n" READ_RATE
+	              "PMC0*64/time\nMemory write data volume [GBytes] 1.0E-09*PMC1*64\n");
+	assert_string_equal(verdicts(shell(ON "skylake metric --json core.txt")),
+	                    "deviates untestable");
+}
+
 static void likwids_own_groups_are_read(void **state)
 {
 	(void)state;
@@ -218,11 +298,12 @@ static void likwids_own_groups_are_read(void **state)
 	if (shell("test -d /usr/share/likwid/perfgroups/skylakeX")->status)
 		skip();
 
-	const struct outcome *run =
-		shell(ON "zen4 metric --json --arch skylake-server FLOPS_DP L2 BRANCH");
+	const struct outcome *run = shell(
+		ON "zen4 metric --json --arch skylake-server FLOPS_DP FLOPS_AVX MEM L2 BRANCH");
 
 	assert_status(run, 3);
 	assert_contains(run->out, "FP_ARITH_INST_RETIRED:512B_PACKED_DOUBLE");
+	assert_contains(run->out, "uncore_imc/cas_count_write/");
 	assert_null(strstr(run->out, "not a known event"));
 }
 
@@ -246,10 +327,10 @@ static void find_solves_for_four_events_and_exports_them(void **state)
 	assert_contains(
 		shell("calibrate find flops_dp fp.json --as papi")->out,
 		"CPU,spr\nEVENT,FLOPS_DP,DERIVED_POSTFIX,N0|N1|2|*|+|N2|4|*|+|N3|8|*|+|,spr::");
-	/* What it writes for likwid keeps the promise of likwid's name for it. */
-	assert_status(shell("calibrate find flops_dp fp.json --as likwid | sed 's/^flops_dp/DP "
-	                    "[FLOP]/' >dp.txt; " ON "sapphirerapids metric dp.txt"),
+	assert_status(shell("calibrate find flops_dp fp.json --as likwid >dp.txt; " ON
+	                    "sapphirerapids metric dp.txt"),
 	              0);
+	assert_status(shell("sed -i 's/+8\\*/+4*/' dp.txt; " ON "sapphirerapids metric dp.txt"), 1);
 }
 
 static void find_offers_no_sum_that_only_adds_unwanted_counts(void **state)
@@ -295,6 +376,10 @@ int main(void)
 		cmocka_unit_test(json_of_perf_and_intel_is_read),
 		cmocka_unit_test(a_metric_keeps_to_its_core_type),
 		cmocka_unit_test(a_group_is_read_as_people_save_it),
+		cmocka_unit_test(packed_flops_are_those_of_avx_or_of_all_vectors),
+		cmocka_unit_test(a_sum_named_by_quantities_must_count_them),
+		cmocka_unit_test(memory_channels_are_judged_as_one_event),
+		cmocka_unit_test(a_cores_events_for_memory_must_be_last_level_misses),
 		cmocka_unit_test(likwids_own_groups_are_read),
 		cmocka_unit_test(find_solves_for_four_events_and_exports_them),
 		cmocka_unit_test(find_offers_no_sum_that_only_adds_unwanted_counts),

@@ -57,11 +57,17 @@ bool promise_of(const char *name, const char *unit, struct promise *promise)
 		g_autoptr(GMatchInfo) match = pattern_match(&patterns[entry_at], pattern, words);
 
 		*promise = (struct promise){member_text(entry, "of"), member_text(entry, "per"),
-		                            json_number_value(json_object_get(entry, "unit")) ?: 1};
+		                            json_number_value(json_object_get(entry, "unit")) ?: 1,
+		                            member_text(entry, "or")};
 		if (match && apply_unit(entry, unit ?: "", promise))
 			return true;
 	}
 	return false;
+}
+
+const char *count_in_core(const char *count)
+{
+	return member_text(json_object_get(table("counts"), count), "in_core");
 }
 
 const char *count_words(const char *count)

@@ -4,13 +4,16 @@
 #include "events/profile/arch.h"
 
 struct promise {
-	const char *of, *per; /* the names of counts; per may also be "time", or NULL */
-	double unit; /* one of the metric is so many: 1e6 for MB/s, 0.01 for a percentage */
+	const char *of, *per; /* counts, or sums of quantities; per may also be "time", or NULL */
+	double unit;       /* one of the metric is so many: 1e6 for MB/s, 0.01 for a percentage */
+	const char *or_of; /* another count that the name may mean, or NULL */
 };
 
 /* The unit is as the file states it, and may be NULL. False if the name promises nothing known. */
 bool promise_of(const char *name, const char *unit, struct promise *);
 
+/* For a count of the whole socket, what a core's own events see of it; else NULL. */
+const char *count_in_core(const char *count);
 /* "double-precision operations"; NULL if there is no count of that name. */
 const char *count_words(const char *count);
 /*

@@ -1,5 +1,6 @@
 #include "calibrate/analysis/metric/file.h"
 
+#include "calibrate/analysis/metric/boxes.h"
 #include "events/base/json_value.h"
 #include "events/base/lines.h"
 #include "events/base/nearest.h"
@@ -56,8 +57,11 @@ static bool read_counter(struct lines *lines, GHashTable *counters, GError **err
 		text_replace(&event, "cpu/event=0x%s,umask=0x%s/", code, mask);
 	else if (code)
 		text_replace(&event, "r%s", code);
-	g_hash_table_insert(counters, pattern_group(match, "counter"), g_strdup(event));
-	g_hash_table_insert(counters, pattern_group(match, "whole"), g_strdup(event));
+
+	char *name = box_term_name(pattern_name(match, "counter"), event);
+
+	g_hash_table_insert(counters, pattern_group(match, "counter"), g_strdup(name));
+	g_hash_table_insert(counters, pattern_group(match, "whole"), name);
 	return true;
 }
 

@@ -1,9 +1,12 @@
 #include "calibrate/analysis/metric/metric.h"
 
+#include "calibrate/analysis/metric/boxes.h"
 #include "calibrate/analysis/promise.h"
+#include "calibrate/analysis/wanted.h"
 #include "events/base/lines.h"
 #include "events/base/terminal.h"
 #include "events/names/lookup.h"
+#include "events/profile/claim_class.h"
 #include "events/profile/resource.h"
 
 enum { DIFFERENCES_TOLD = 2 };
@@ -22,6 +25,27 @@ static bool look_up(struct vocabulary *vocabulary, const char *name, GPtrArray *
 	if (((struct event *)events->pdata[0])->other_cpu && !vocabulary->chosen)
 		g_ptr_array_set_size(events, 0);
 	return events->len;
+}
+
+/* A sum of quantities speaks for itself. */
+static const char *words_for(const char *count)
+{
+	return count_words(count) ?: count;
+}
+
+/* A bare quantity does not say whether speculation and prefetches count, so they may. */
+static struct claim claim_for(const char *count, const struct arch *arch, unsigned line)
+{
+	bool named[QUANTITY_MAX] = {0};
+	struct claim claim = {0};
+
+	if (count_words(count))
+		return count_claim(count, arch, line);
+	wanted_parse(count, arch ? arch->name : NULL, claim.weights, NULL);
+	for_each_quantity (q)
+		named[q] = !range_is_zero(claim.weights[q]);
+	claim_apply_class(&claim, named, "speculative", NULL);
+	return claim;
 }
 
 /* The worst finding stands, and of equals the first. */
@@ -96,12 +120,26 @@ static char *spell(struct metric *metric, const struct sum *sum, double factor,
 	return g_strdup(text->str);
 }
 
+/* Of the counts that a name may stand for, the one that the event sets out to give. */
+static const char *count_meant(const char *count, const char *other, const struct event *event,
+                               const struct arch *arch, unsigned line)
+{
+	g_autofree char *wrong =
+		other && event->claim
+			? differences(*event->claim, count_claim(other, arch, line), arch)
+			: NULL;
+
+	if (count_in_core(count) && !(event->source->models & MODEL_SOCKET))
+		return count_in_core(count);
+	return other && event->claim && !wrong ? other : count;
+}
+
 static void add_part(struct metric *metric, const struct sum *sum, double factor, const char *count,
-                     const struct selection *selection)
+                     const char *other, const struct selection *selection)
 {
 	g_autofree char *text = spell(metric, sum, factor, selection->vocabulary);
 	const struct arch *own = vocabulary_asked(selection->vocabulary)->arch;
-	const struct claim promised = count_claim(count, own, cache_line(&selection->geometry.l1d));
+	const unsigned line = cache_line(&selection->geometry.l1d);
 	struct metric_part *part = &metric->parts[metric->part_count++];
 	const char *core = metric->definition->core_type;
 
@@ -116,6 +154,17 @@ static void add_part(struct metric *metric, const struct sum *sum, double factor
 	}
 	if (core && !part->events->len)
 		find(metric, METRIC_UNTESTABLE, "It is for cores of another type, %s.", core);
+	if (!part->events->len)
+		return;
+	part->count = count_meant(count, other, part->events->pdata[0], own, line);
+
+	const struct claim promised = claim_for(part->count, own, line);
+
+	if (count_in_core(count) == part->count && selection->geometry.l3.size &&
+	    weight_is_required(promised.weights[Q_L2_WRITEBACK]))
+		find(metric, METRIC_UNTESTABLE,
+		     "It uses a core's events, and no kernel knows what L3 writes back for a "
+		     "core.");
 	for_each_pointer (struct event, event, part->events) {
 		g_autofree char *wrong =
 			event->claim ? differences(*event->claim, promised, own) : NULL;
@@ -125,9 +174,39 @@ static void add_part(struct metric *metric, const struct sum *sum, double factor
 		if (wrong)
 			find(metric, METRIC_DEVIATES,
 			     "By its events' claims, what should be %s counts %s.",
-			     count_words(count), wrong);
+			     words_for(part->count), wrong);
 		event_set_claim(event, &promised);
 	}
+}
+
+/*
+ * No kernel writes to memory without reading it, so a total's weight for writes would stay in
+ * doubt. False if the sum has no events of its own for reads and for writes.
+ */
+static bool add_traffic_apart(struct metric *metric, const struct sum *sum, double factor,
+                              const struct selection *selection)
+{
+	struct sum reads = {0}, writes = {0};
+
+	for (const struct addend *term = sum->of; term < sum->of + sum->count; term++) {
+		g_autoptr(GPtrArray) found = event_list_new();
+		const struct claim *claim =
+			term->name && look_up(selection->vocabulary, g_quark_to_string(term->name),
+		                              found)
+				? ((struct event *)found->pdata[0])->claim
+				: NULL;
+		struct sum *side = claim && claim->weights[Q_MEMORY_WRITES].lo > 0 &&
+		                                   range_is_zero(claim->weights[Q_MEMORY_READS])
+		                           ? &writes
+		                           : &reads;
+
+		side->of[side->count++] = *term;
+	}
+	if (!reads.count || !writes.count)
+		return false;
+	add_part(metric, &reads, factor, "memory_read_bytes", NULL, selection);
+	add_part(metric, &writes, factor, "memory_write_bytes", NULL, selection);
+	return true;
 }
 
 static void examine(struct metric *metric, const struct promise *promise,
@@ -159,11 +238,22 @@ static void examine(struct metric *metric, const struct promise *promise,
 		find(metric, METRIC_DEVIATES, "Its unit is %s, but its formula %s by the time.",
 		     rate ? "a rate" : "no rate", rate ? "does not divide" : "divides");
 	}
-	add_part(metric, &formula.above,
-	         definition->scale * promise->unit * (ratio ? 1 : formula.below.of[0].weight),
-	         promise->of, selection);
+
+	const double factor =
+		definition->scale * promise->unit * (ratio ? 1 : formula.below.of[0].weight);
+	g_autoptr(GError) doubt = NULL;
+
+	if (!boxes_join(&formula.above, vocabulary_asked(selection->vocabulary)->arch, &doubt)) {
+		find(metric, METRIC_INCONCLUSIVE, "%s", doubt->message);
+		return;
+	}
+	if (g_str_equal(promise->of, "memory_bytes") &&
+	    add_traffic_apart(metric, &formula.above, factor, selection))
+		return;
+	add_part(metric, &formula.above, factor, promise->of, promise->or_of, selection);
+	metric->is_ratio = ratio;
 	if (ratio)
-		add_part(metric, &formula.below, 1, promise->per, selection);
+		add_part(metric, &formula.below, 1, promise->per, NULL, selection);
 }
 
 /* By name, since likwid's inverseClock and several of its clocks are no events of a profile. */
@@ -185,6 +275,17 @@ static bool is_only_time(const struct definition *definition)
 	return names->len;
 }
 
+/* `find --as likwid` writes a plain sum, and names it by what was asked for. */
+static bool promise_of_found(const struct definition *definition, struct promise *promise)
+{
+	struct range wanted[QUANTITY_MAX] = {0};
+	struct formula formula;
+
+	*promise = (struct promise){.of = definition->name, .unit = 1};
+	return !definition->metrics && wanted_parse(definition->name, NULL, wanted, NULL) &&
+	       definition_formula(definition, &formula, NULL) && sum_is_only(&formula.below, NULL);
+}
+
 static bool claims_agree(const struct metric *metric)
 {
 	return metric->parts[0].claims_agree &&
@@ -198,17 +299,18 @@ static struct metric *metric_new(const struct definition *definition,
 	struct metric *metric = new_of(struct metric, .definition = definition);
 	struct promise promise;
 
-	if (!promise_of(definition->name, definition->unit, &promise)) {
+	if (!promise_of(definition->name, definition->unit, &promise) &&
+	    !promise_of_found(definition, &promise)) {
 		metric->only_time = is_only_time(definition);
 		find(metric, METRIC_UNTESTABLE,
 		     metric->only_time ? "It is only a time or a clock's rate."
 		                       : "Its name promises nothing that the kernels know.");
 		return metric;
 	}
-	metric->promise =
-		g_strconcat(count_words(promise.of), promise.per ? " over " : "",
-	                    promise.per ? count_words(promise.per) ?: promise.per : "", NULL);
 	examine(metric, &promise, selection);
+	metric->promise = g_strconcat(
+		words_for(metric->part_count == 1 ? metric->parts[0].count : promise.of),
+		promise.per ? " over " : "", promise.per ? words_for(promise.per) : "", NULL);
 	find(metric, METRIC_NOT_MEASURED, "%s",
 	     claims_agree(metric) ? "Right if its events count what they are claimed to."
 	                          : "An event of it has no claim, so only readings can tell.");
@@ -248,7 +350,7 @@ static void conclude(struct metric *metric, const struct result *result)
 				     verdict == VERDICT_DEVIATES || verdict == VERDICT_DEAD
 				             ? METRIC_DEVIATES
 				             : METRIC_INCONCLUSIVE,
-				     "%s should be %s. %s", event->name, count_words(part->count),
+				     "%s should be %s. %s", event->name, words_for(part->count),
 				     event->judgement.summary);
 		}
 

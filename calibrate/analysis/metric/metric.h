@@ -14,7 +14,7 @@ enum metric_verdict {
 	METRIC_DEVIATES,
 };
 
-/* A numerator or a denominator. */
+/* A numerator or a denominator; or the reads or the writes of a numerator. */
 struct metric_part {
 	const char *count; /* what is promised; see promise.h */
 	GPtrArray
@@ -27,6 +27,7 @@ struct metric {
 	enum metric_verdict verdict;
 	bool by_claims; /* it deviates by the claims alone */
 	bool only_time; /* it is untestable, but counts nothing, so it does not decide the status */
+	bool is_ratio;  /* its second part is a denominator */
 	char *promise, *summary;
 	struct metric_part parts[2];
 	int part_count;

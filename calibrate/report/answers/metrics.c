@@ -9,10 +9,12 @@ static json_t *metric_to_json(const struct metric *metric, const char *result)
 	for (int p = 0; p < metric->part_count; p++)
 		for_each_pointer (const struct event, event, metric->parts[p].events)
 			json_array_append_new(
-				parts, json_pack("{ss ss so sb}", "role",
-			                         p ? "denominator" : "numerator", "event",
-			                         event->name, "claim", claim_to_json(event->claim),
-			                         "claims_agree", metric->parts[p].claims_agree));
+				parts,
+				json_pack("{ss ss so sb}", "role",
+			                  p && metric->is_ratio ? "denominator" : "numerator",
+			                  "event", event->name, "claim",
+			                  claim_to_json(event->claim), "claims_agree",
+			                  metric->parts[p].claims_agree));
 	return json_pack("{ss ss ss sb sb ss? so so so*}", "name", metric->definition->name, "file",
 	                 metric->definition->path, "verdict", metric_verdict_name(metric->verdict),
 	                 "by_claims", metric->by_claims, "only_time", metric->only_time, "promise",
