@@ -72,7 +72,7 @@ bool clock_time_core(struct run *run, struct core_type *core, GError **error)
 
 	if (note)
 		g_ptr_array_add(run->result->notes, note);
-	if (wanted)
+	if (wanted || (!run->result->timing && timing_is_emulated(timing)))
 		run->result->timing = timing;
 	else
 		timing_free(timing);

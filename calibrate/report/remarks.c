@@ -14,7 +14,7 @@ static const char *remedy(const struct result *result, const struct result_event
                           enum quantity q)
 {
 	const struct judgement *judgement = &event->judgement;
-	bool offered = false, doubted = false, paired = false, sized = true;
+	bool offered = false, doubted = false, paired = false, sized = true, has_caches = true;
 
 	for_each_element (const struct observation, seen, judgement->observations) {
 		const struct result_point *point = point_of(result, seen);
@@ -24,10 +24,14 @@ static const char *remedy(const struct result *result, const struct result_event
 		if (point->expected[q].lo <= 0)
 			continue;
 		offered = true;
+		has_caches &= !geometry || geometry->l1d.size;
 		doubted |= seen->omission == OMITTED_DOUBTED;
 		sized &= !geometry ||
 		         (quantity_side(q) == SIDE_CODE ? geometry->itlb : geometry->dtlb);
 	}
+	if (!has_caches)
+		return "The cache sizes are not known, and the points that would tell need them; "
+		       "give a profile with --arch.";
 	if (!offered || ((!paired || result->kernels_revision < KERNELS_REVISION) &&
 	                 event->source->models & MODEL_FLUSH))
 		return "A new run over every kernel has the points that measure it, where the "

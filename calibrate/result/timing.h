@@ -61,6 +61,14 @@ struct timing {
 	struct timed_level levels[TIMED];
 };
 
+#define NOT_TIMED_EMULATED "this processor is emulated"
+
+/* Then no time in the result is a chip's. The timing may be NULL. */
+static inline bool timing_is_emulated(const struct timing *timing)
+{
+	return timing && g_strcmp0(timing->not_timed[CURVE_LOADS], NOT_TIMED_EMULATED) == 0;
+}
+
 #define for_each_level(level, timing)                                                              \
 	for (const struct timed_level *level = (timing)->levels; level < (timing)->levels + TIMED; \
 	     level++)                                                                              \

@@ -216,7 +216,7 @@ struct timing *timing_take(const struct core_type *core, uint64_t reach)
 	if (probe_prepare(probe, CURVE_CALLS, last_places(sampling, CURVE_CALLS)) &&
 	    probe->emulated)
 		for (enum curve curve = 0; curve < CURVES; curve++)
-			timing->not_timed[curve] = g_strdup("this processor is emulated");
+			timing->not_timed[curve] = g_strdup(NOT_TIMED_EMULATED);
 	else
 		take_curves(sampling);
 	probe_clear(probe);

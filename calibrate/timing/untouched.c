@@ -46,7 +46,8 @@ static struct range value_of(const struct result *result, enum view view, guint 
 	const struct result_event *misses = result_find_event(result, "sim::D1mr");
 
 	if (view == VIEW_TIMED)
-		return point->ns > 0 ? range_exact(point->ns) : RANGE_UNKNOWN;
+		return point->ns > 0 && !timing_is_emulated(result->timing) ? range_exact(point->ns)
+		                                                            : RANGE_UNKNOWN;
 	/* Expectations go with the simulation, if there is one. */
 	if (view == VIEW_EXPECTED && (g_strcmp0(point->geometry, "sim") == 0 || !misses))
 		return range_add(point->expected[Q_L1D_LOAD_MISS],

@@ -33,12 +33,12 @@ loop long --event instructions --expect instructions=3000
 loop counter
 loop stack'
 
-# As on a U74. With caches in a profile, the points that need their sizes run too.
+# As on a U74. QEMU has no caches; with some in a profile, the points that need their sizes run too.
 without_sscofpmf='
 echo "{\"name\": \"small\", \"include\": [\"riscv64\"], \"geometry\": {
 	\"l1i\": {\"size\": \"8K\", \"line\": 64}, \"l1d\": {\"size\": \"8K\", \"line\": 64},
 	\"l2\": {\"size\": \"64K\", \"line\": 64}}}" >/tmp/small.json
-run one_mode $measure --arch /tmp/small.json --event instructions'
+run one_mode $measure --arch /tmp/small.json --event instructions,dTLB-load-misses,dTLB-store-misses'
 
 boot() {
 	tests/guest/boot --keep "$scratch" --riscv "$1" --add tests/guest/assemble \
@@ -77,6 +77,13 @@ refused() {
 	has "$scratch/$1.status" '^2$'
 }
 
+stored_run_is_labelled() {
+	"$CALIBRATE" report --no-plots results/reference/emulated-qemu-riscv64.json >"$scratch/said" || true
+	has "$scratch/said" "QEMU: perhaps emulated, and no chip's counts"
+	has "$scratch/said" '^instructions:uk +as-documented'
+}
+
+check "the stored run opens, and says that it is no chip's" stored_run_is_labelled
 require qemu-system-riscv64 cpio jq
 cross_prepare riscv64
 check_first "the guest runs" boot rv64,sscofpmf=true "$with_sscofpmf"
@@ -87,8 +94,11 @@ check "instructions are as documented, with exact slopes" shows counted \
 check "dTLB-load-misses is 1 for a load's first touch, and for no other" first_touches dTLB-load-misses 1 0 0
 check "dTLB-store-misses is 1 for a store's, and for no other" first_touches dTLB-store-misses 0 1 0
 check "iTLB-load-misses is 1 for a fetch's, and for no other" first_touches iTLB-load-misses 0 0 1
-check "the data TLB's events are as documented" shows counted \
-	'[event("dTLB-load-misses", "dTLB-store-misses").verdict] == ["as-documented", "as-documented"]'
+check "without cache sizes, a cache's misses are not ruled out, and it says so" shows counted \
+	'event("dTLB-load-misses") | .verdict == "inconclusive" and (.remarks | any(test("cache sizes")))'
+check "with them, the first touches carry the data TLB's events" shows one_mode \
+	'[event("dTLB-load-misses:uk", "dTLB-store-misses:uk").verdict] == ["as-documented", "as-documented"]'
+check "the emulator's times put no point in doubt" shows counted '.points | all(.doubted | not)'
 check "the result names QEMU and the generic profile" shows counted \
 	'.machine.hypervisor == "QEMU" and .arch == "riscv64"'
 check "points without their flush or vectors say so" shows counted \

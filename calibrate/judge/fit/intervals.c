@@ -221,13 +221,25 @@ static struct intervals *build(const struct problem *problem, const struct terms
 	return intervals;
 }
 
+/* First touches are to a TLB what lone misses are to a cache, and need no flush. */
+static bool has_sharp_misses(const struct matrix *matrix, const struct terms *required)
+{
+	bool touched = false;
+
+	for (size_t row = 0; row < matrix->count; row++)
+		touched |= matrix->rows[row]->mechanism == MECHANISM_COLD_TLB;
+	for (int i = 0; i < required->count; i++)
+		touched &= quantity_family(required->at[i].quantity) == FAMILY_TLB;
+	return matrix->has_lone_misses || touched;
+}
+
 struct intervals *intervals_new(const struct problem *problem, const struct terms *required,
                                 const struct range *allowed, enum freedom freedom)
 {
 	/* Without lone misses, side effects could make up for a weight that is too small at every
 	 * row. */
-	struct intervals *intervals =
-		build(problem, required, allowed, freedom, problem->matrix->has_lone_misses);
+	struct intervals *intervals = build(problem, required, allowed, freedom,
+	                                    has_sharp_misses(problem->matrix, required));
 
 	if (lp_feasible(intervals->lp))
 		return intervals;

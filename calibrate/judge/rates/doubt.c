@@ -175,6 +175,8 @@ void doubt_points(struct result *result)
 	GHashTableIter each;
 	void *points;
 
+	if (timing_is_emulated(result->timing))
+		return;
 	for_each_pointer (struct result_point, point, result->points) {
 		const struct result_point *control =
 			point->control < 0 ? NULL : result->points->pdata[point->control];
