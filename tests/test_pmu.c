@@ -358,7 +358,7 @@ static void runs_stay_where_they_were_started(G_GNUC_UNUSED void **state)
 static void generic_events_count_on_an_old_big_little(G_GNUC_UNUSED void **state)
 {
 	const struct outcome *run =
-		shell(ON "big-little,old-linux" RUN "--event instructions,L1-dcache-load-misses");
+		shell(ON "big-little,old-linux" RUN "--event instructions,L1-icache-load-misses");
 
 	assert_int_equal(json_array_size(events_of(run)), 4);
 	assert_all_documented(run);

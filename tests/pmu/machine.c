@@ -29,7 +29,7 @@ static const struct model models[] = {
 	{"zen4", AMD, 25, 2, {{"cpu", "zen4", 17, 4, 6, false}}, 0.99, 0.7, 0},
 	{"neoverse", ARM, 0, 1, {{"armv8_pmuv3_0", "neoverse-n1", 0xd0c, 8, 6, false}}, 0.8, 0.5, NO_256},
 	{"big-little", ARM, 0, 1, {{"armv8_cortex_a57", "cortex-a57", 0xd07, 8, 6, false},
-	                           {"armv8_neoverse_n1", "neoverse-n1", 0xd0c, 9, 6, false}}, 0.5, 0.2, NO_256},
+	                           {"armv8_neoverse_n1", "neoverse-n1", 0xd0c, 9, 6, false}}, 0, 0.2, NO_256},
 };
 
 static const struct {
