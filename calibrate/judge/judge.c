@@ -4,10 +4,10 @@
 #include "calibrate/judge/duration.h"
 #include "calibrate/judge/identify.h"
 #include "calibrate/judge/observe.h"
-#include "calibrate/judge/rates/doubt.h"
 #include "calibrate/judge/scale.h"
 #include "calibrate/judge/verify.h"
 #include "calibrate/judge/weigh.h"
+#include "calibrate/timing/doubt.h"
 
 /* The more lenient of its required weights', or if it has none of its allowed ones'. */
 static const struct tolerance *claim_tolerance(const struct claim *claim)

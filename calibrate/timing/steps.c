@@ -1,7 +1,7 @@
 /* For given capacities the costs are a linear fit. The capacities are searched, one at a time. */
 #include "calibrate/timing/steps.h"
 
-#include "calibrate/judge/fit/sweep.h"
+#include "events/base/least_squares.h"
 #include "events/base/text.h"
 
 #include <math.h>

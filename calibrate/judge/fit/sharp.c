@@ -1,6 +1,6 @@
 #include "calibrate/judge/fit/sharp.h"
 
-#include "calibrate/judge/fit/sweep.h"
+#include "events/base/least_squares.h"
 #include "kernels/model/fp_form.h"
 
 static bool has(const struct row *row, enum quantity q)

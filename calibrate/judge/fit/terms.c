@@ -1,6 +1,6 @@
 #include "calibrate/judge/fit/terms.h"
 
-#include "calibrate/judge/fit/sweep.h"
+#include "events/base/least_squares.h"
 
 enum { SOLVE_ROUNDS = 8 };
 /* A round that moves no weight by more is the last. */

@@ -1,5 +1,8 @@
-/* Every number that a verdict depends on. docs/method.md gives the reasons at length. */
+/* Every number that a verdict depends on; doubt.h has those for times. docs/method.md gives the
+ * reasons at length. */
 #pragma once
+
+#include "calibrate/timing/doubt.h"
 
 /* How far a reading may be from a prediction, beside its own noise. */
 struct tolerance {
@@ -80,19 +83,6 @@ static const struct tolerance INEXACT = {0.04, 0.02, 16, 0.04, 0.15, 0.04};
 #define FIRST_PACE_DRIFT 0.25    /* but not between the short and long windows of most points */
 #define PACE_STRAYS 0.1          /* of the points */
 #define PACE_SPAN 3.0            /* slow and fast points differ by this; so does no clock's speed */
-#define LONG_WAIT_NS 30.0        /* a miss that takes this long shows whether cycles are counted */
 #define CALM_SHARE 0.25          /* of its pace when waiting: a stall is at rest below this, */
 #define OTHER_WAIT_SHARE 0.5     /* and follows another wait above this */
 #define TICKS_AN_INSTRUCTION 4.0 /* no count of things reaches this where time is spent waiting */
-
-/* Where a chain of loads found its data. */
-#define MOSTLY 0.4             /* of its loads miss a level that it is meant to miss */
-#define NEARLY_ALL 0.7         /* of its accesses miss a level that it overflows four times */
-#define NEXT_LEVEL_FACTOR 1.5  /* each level is at least this much slower than the one before, */
-#define SAME_LEVEL_FACTOR 3.0  /* and no chain on one level this much slower than another */
-#define L2_FACTOR_MOST 12.0    /* times L1 */
-#define MEMORY_NS_LEAST 45.0   /* no load from memory is faster */
-#define MEMORY_SHARE_LEAST 0.4 /* of the slowest chain */
-#define L3_SHARE_MOST 0.3      /* of the way from L2's time to memory's, as the kernels expect */
-#define LEARNED_SHARE 0.9      /* of the time of random draws, which miss less than a ring does */
-#define PREDICTED_SHARE 0.8    /* of a mispredicted branch's time */

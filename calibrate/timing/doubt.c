@@ -1,6 +1,4 @@
-#include "calibrate/judge/rates/doubt.h"
-
-#include "calibrate/judge/rates/thresholds.h"
+#include "calibrate/timing/doubt.h"
 
 /* Where a chain of loads is meant to find its data. */
 enum tier { IN_NONE, IN_L1, IN_L2, IN_L3, IN_MEMORY, IN_OTHER_CORE, PAST_L1, TIERS };
@@ -93,12 +91,18 @@ static bool missed_its_level(const struct result_point *point, const double late
 /* Random draws find a share of their lines in L1. A ring that finds more has been learned. */
 static bool rings_are_learned(const GPtrArray *points)
 {
-	const double ring = fastest(points, IN_L2, true, false, 0),
-		     draws = fastest(points, IN_L2, false, true, 0);
+	const double ring = fastest(points, IN_L2, true, false, 0);
+	double draws = INFINITY;
+
+	for_each_pointer (const struct result_point, point, points)
+		if (tier_of(point) == IN_L2 && !point->repeating &&
+		    point->expected[Q_L1D_LOAD_MISS].lo > NEARLY_ALL)
+			draws = MIN(draws, point->ns);
+
 	const double ring_hit = fastest(points, IN_L1, true, false, 0),
 		     draws_hit = fastest(points, IN_L1, false, true, 0);
 
-	return ring && draws && ring_hit && draws_hit &&
+	return ring && isfinite(draws) && ring_hit && draws_hit &&
 	       ring - ring_hit < LEARNED_SHARE * (draws - draws_hit);
 }
 
@@ -165,7 +169,7 @@ static void doubt_indirect_predictor(const GPtrArray *points)
 		        ns_an_indirect_branch(point) > PREDICTED_SHARE * mispredicted;
 	/* Then not even a lucky guess is right. */
 	for_each_pointer (struct result_point, point, points)
-		point->doubted |= slow >= POINTS_TO_CONVICT && ns_an_indirect_branch(point) > 0;
+		point->doubted |= slow > 1 && ns_an_indirect_branch(point) > 0;
 }
 
 void doubt_points(struct result *result)

@@ -1,4 +1,4 @@
-#include "calibrate/judge/fit/sweep.h"
+#include "events/base/least_squares.h"
 
 #include <glib.h>
 
