@@ -137,9 +137,13 @@ void walk_start(struct trial *trial)
 
 	if (!walk->cold && walk_starts_clean(walk, trial->target)) {
 		flush(trial, false);
-		/* As a stream they come back far sooner than they would one by one. */
-		for (uint64_t at = 0; at < walk->size; at += most(walk->step, 32))
-			(void)*(const volatile uint8_t *)(trial->memory.base + at);
+		/*
+		 * As a stream they come back far sooner than they would one by one. Zen's L3 keeps
+		 * few of the lines of a first pass.
+		 */
+		for (int pass = 0; pass < 3; pass++)
+			for (uint64_t at = 0; at < walk->size; at += most(walk->step, 32))
+				(void)*(const volatile uint8_t *)(trial->memory.base + at);
 	}
 	walk_warm(trial);
 }
