@@ -153,6 +153,19 @@ static void repeats_that_are_often_wild_are_noisy(G_GNUC_UNUSED void **state)
 	assert_finding(REPEATING(1, 16, 1, 1, 1), FINDING_WILD_REPEATS, "20% of its repeats");
 }
 
+static void coarse_windows_hide_no_lost_repeats(G_GNUC_UNUSED void **state)
+{
+	struct result_event *event = REPEATING(1, 1, 0, 1, 1);
+
+	/* They scatter so much that a lost repeat would not show. */
+	for (uint32_t point = 7; point < 200; point++) {
+		add_point("other", "loads=1", 1);
+		WINDOW(event, point, 64, 11, 41, 71, 101, 131);
+		WINDOW(event, point, 256, 63, 163, 263, 363, 463);
+	}
+	assert_finding(event, FINDING_LOSES_COUNTS, "20% of its repeats");
+}
+
 static void a_rare_high_repeat_is_dropped_and_counted(G_GNUC_UNUSED void **state)
 {
 	struct result_event *event = EVENT(LOADS, 1, 1, 2, 8, 8, 0, 1);
@@ -579,6 +592,7 @@ int main(void)
 		TEST(no_miss_is_named_without_lone_ones),
 		TEST(equal_fits_are_all_named),
 		TEST(repeats_that_are_often_wild_are_noisy),
+		TEST(coarse_windows_hide_no_lost_repeats),
 		TEST(a_rare_high_repeat_is_dropped_and_counted),
 		TEST(interrupts_in_most_long_windows_lose_no_counts),
 		TEST(every_window_is_looked_at),

@@ -47,6 +47,7 @@ static void narrow(const struct matrix *matrix, const struct range *amounts, dou
 	struct range one_share = RANGE_UNKNOWN;
 	double most = share;
 	bool needed[MECHANISMS] = {0};
+	int offered[MECHANISMS] = {0};
 
 	for (size_t i = 0; i < matrix->count; i++) {
 		const struct effect effect = {amounts[i], share, &margins[i]};
@@ -55,6 +56,7 @@ static void narrow(const struct matrix *matrix, const struct range *amounts, dou
 			continue;
 		one_share.lo = MAX(one_share.lo, share_needed(effect));
 		needed[matrix->rows[i]->mechanism] |= share_needed(effect) > 0;
+		offered[matrix->rows[i]->mechanism] += amounts[i].hi > MOSTLY;
 		if (amounts[i].lo <= 0)
 			continue;
 		one_share.hi = MIN(one_share.hi, margins[i].room / amounts[i].lo);
@@ -67,7 +69,7 @@ static void narrow(const struct matrix *matrix, const struct range *amounts, dou
 		if (!is_limited((struct effect){amounts[i], share, &margins[i]}))
 			continue;
 		if ((mechanism == MECHANISM_DRAWS || mechanism == MECHANISM_RING) &&
-		    !needed[mechanism])
+		    !needed[mechanism] && offered[mechanism] >= IDLE_ROWS_LEAST)
 			margins[i].saved += share * amounts[i].hi;
 		else if (one_share.lo <= one_share.hi)
 			margins[i].saved += (share - most) * amounts[i].hi;

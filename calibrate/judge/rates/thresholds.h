@@ -65,6 +65,7 @@ static const struct tolerance INEXACT = {0.04, 0.02, 16, 0.04, 0.15, 0.04};
 /* Of a required weight, with its family free: a quarter, and the tolerance that comes on top. */
 #define BLEND_RESOLUTION 0.275
 #define EXCLUDED_MOST 0.5   /* of a required weight: more of an excluded quantity must have shown */
+#define IDLE_ROWS_LEAST 3   /* must do without a side effect, before it is taken to be absent */
 #define ONE_WEIGHT_SPAN 1.6 /* a share that is known within this factor is a weight */
 
 /* Reading again. */

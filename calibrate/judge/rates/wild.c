@@ -62,6 +62,9 @@ struct wildness wildness_of(const struct windows *windows, const bool *steady, d
 			add(&resting, window);
 			continue;
 		}
+		/* Its tame repeats would only dilute the wild ones of others. */
+		if (!window->sensitive)
+			continue;
 		add(&counting[0], window);
 		if (steady[window->point])
 			add(&counting[1], window);

@@ -120,6 +120,7 @@ static void settle(struct window *window, double pooled, double step, bool stead
 	            tolerance.floor * (double)window->n);
 	double kept = 0, sum = 0, squares = 0;
 
+	window->sensitive = wild < size;
 	for (size_t i = 0; i < window->repeats; i++) {
 		const double off = window->counts[i] - window->median;
 
