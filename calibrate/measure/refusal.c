@@ -153,9 +153,9 @@ struct refusal refusal_of_event(const struct event *event)
 		return refusal_of_socket(event);
 	if (event->other_cpu)
 		return refuse(REASON_OTHER_CPU,
-		              "This is not a %s processor, and here its event codes would count "
-		              "something else; run the same command on one.",
-		              event->arch ? event->arch->name : "matching");
+		              "This processor is not %s, whose event codes would count something "
+		              "else here; run the same command on one that is.",
+		              event->arch ? event->arch->name : "the event's");
 	for (int i = 0; i < event->term_count; i++) {
 		int error = perf_probe(&event->terms[i].encoding);
 
