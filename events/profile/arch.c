@@ -22,6 +22,7 @@ struct profile {
 	struct arch arch; /* first, so that an arch leads back to its profile */
 	json_t *file;     /* as it is written */
 	json_t *facts;    /* the same over what it inherits, which leaves out the events */
+	json_t *generic;  /* the file that its generic events are read from */
 	GArray *models;
 	GPtrArray *events, *generic_events;
 };
@@ -184,11 +185,10 @@ static bool read_generic(struct profile *profile, GError **error)
 	if (!own || profile->generic_events)
 		return true;
 
-	json_t *file = json_pack("{s[s]}", "include", "shared/generic");
-
-	json_object_update_missing(file, own);
+	profile->generic = json_pack("{s[s]}", "include", "shared/generic");
+	json_object_update_missing(profile->generic, own);
 	if (json_check_shape(own, members, true, error))
-		profile->generic_events = arch_file_events(file, error);
+		profile->generic_events = arch_file_events(profile->generic, error);
 	return profile->generic_events || failure_at(error, "generic: ");
 }
 
