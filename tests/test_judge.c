@@ -395,6 +395,17 @@ static void a_far_window_counts_even_where_the_claim_allows_much(G_GNUC_UNUSED v
 	assert_finding(event, FINDING_WINDOWS_DISAGREE, "");
 }
 
+static void scatter_excuses_no_point_that_is_far_out(G_GNUC_UNUSED void **state)
+{
+	struct result_event *event = count_loads_at(60, LOADS);
+
+	add_point("other", "instructions=3", 10);
+	WINDOW(event, 60, N, 4 * N, 4 * N, 4 * N, 4 * N, 4 * N);
+	WINDOW(event, 60, 4 * N, 0, 8 * N, 16 * N, 24 * N, 32 * N);
+	assert_finding(event, FINDING_FAR_WINDOW, "");
+	assert_true(asks_again_for(event, 60));
+}
+
 static void one_repeat_of_many_high_points_may_be_noise(G_GNUC_UNUSED void **state)
 {
 	struct result_event *event = add_event(LOADS, NULL);
@@ -608,6 +619,7 @@ int main(void)
 		TEST(a_few_timed_points_make_no_clock),
 		TEST(windows_that_disagree_twice_are_no_burst),
 		TEST(a_far_window_counts_even_where_the_claim_allows_much),
+		TEST(scatter_excuses_no_point_that_is_far_out),
 		TEST(one_repeat_of_many_high_points_may_be_noise),
 		TEST(an_event_is_not_dead_before_it_has_met_every_point),
 		TEST(what_is_read_again),

@@ -55,7 +55,7 @@ static enum mechanism witness_of(const struct inquiry *inquiry, size_t index)
 	return row->mechanism;
 }
 
-/* Whether it holds only because its windows or its rounds disagree, and that by far. */
+/* Whether it holds only because its repeats, windows or rounds disagree, and that by far. */
 static bool is_far_out(const struct inquiry *inquiry, size_t index)
 {
 	if (!inquiry->claim || is_outside(inquiry, index))
@@ -64,9 +64,13 @@ static bool is_far_out(const struct inquiry *inquiry, size_t index)
 	const struct row *row = inquiry->matrix->rows[index];
 	const struct range expected = inquiry->expected[index].value;
 	const double margin = FAR_COUNTS * row->operations;
+	/* In a long window, no honest noise is so large. */
+	const double highest = row->control || row->n < LONG_WINDOW
+	                               ? row->highest
+	                               : MAX(row->highest, row->rate - BACKGROUND_MOST * row->ns);
 
 	return isfinite(expected.hi) &&
-	       (row->highest > FAR_FACTOR * MAX(expected.hi, 0) + margin ||
+	       (highest > FAR_FACTOR * MAX(expected.hi, 0) + margin ||
 	        row->lowest < MIN(expected.lo, expected.lo / FAR_FACTOR) - margin ||
 	        (!inquiry->claim->duration &&
 	         row->highest > NARROW_SPAN * fabs(row->lowest) + margin));

@@ -248,6 +248,11 @@ static uint64_t default_units(const struct walk *walk, const struct target *targ
 
 	if (walk->cold_tlb)
 		return most(1, places * 3 / 16);
+	/* Draws from memory are slower still, and nearly all miss, which leaves little to chance.
+	 */
+	if (walk->order == ORDER_RANDOM && slow && target->geometry.l3.size &&
+	    cache_miss_ratio(walk, &target->geometry.l3, target).lo > 0)
+		return enough / 4;
 	if (walk->order == ORDER_RANDOM)
 		return models(target, MODEL_PREFETCH) ? enough : RANDOM_WINDOW;
 	/* Within one pass from a cold start, every line misses; the rest is for loads that run

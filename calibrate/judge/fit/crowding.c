@@ -55,9 +55,8 @@ static double share_at_most(const struct matrix *matrix, const struct result_poi
 
 		if (draws_past_l2(matrix->rows[i]) && 2 * point_size(half) == point_size(draws) &&
 		    g_str_equal(half->kernel, draws->kernel) && cost < L3_SHARE_MOST)
-			share = MIN(share,
-			            2 * MAX(0, cost - cost_of_a_miss(half, ns)) / (1 - cost) +
-			                    INEXACT.floor);
+			share = MIN(share, 2 * fabs(cost - cost_of_a_miss(half, ns)) / (1 - cost) +
+			                           INEXACT.floor);
 	}
 	return share;
 }

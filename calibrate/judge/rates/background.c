@@ -94,6 +94,11 @@ static double most_by_time(const struct row *rows, size_t count)
 			lowest = MIN(lowest, bound);
 		}
 	}
+	/* So may two. A pause that was read again is the better witness. */
+	for (const struct row *row = rows; row < rows + count; row++)
+		if (is_long(row) && row->retaken && row->point->expected[Q_PAUSES].lo > 0 &&
+		    row->bounds.lo > second * row->ns && row->bounds.hi < BACKGROUND_MOST * row->ns)
+			second = row->bounds.hi / row->ns;
 	return second;
 }
 

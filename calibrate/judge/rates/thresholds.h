@@ -45,6 +45,7 @@ static const struct tolerance INEXACT = {0.04, 0.02, 16, 0.04, 0.15, 0.04};
 #define NARROW_SPAN 4.0       /* where more may be added, the windows may differ by that */
 #define FAR_FACTOR 2.0        /* a window is far out if it reads so many times what it may, */
 #define FAR_COUNTS 0.5        /* and so much more for each operation */
+#define LONG_WINDOW 512       /* units */
 #define FEW_POINTS 0.05       /* of all: so few may have met a burst */
 #define POINTS_TO_CONVICT 2
 #define INSTRUCTIONS_A_FETCH 16.0
