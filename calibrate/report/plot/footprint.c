@@ -253,8 +253,9 @@ struct figure *plot_footprint(const struct plot_run *run, const struct result_ev
 	for (int i = 0; i < count; i++) {
 		/* The clock's sizes lie close round one capacity. */
 		const struct range sizes =
-			chosen[i]->clock ? chosen[i]->sizes
-					 : range_hull(chosen[0]->sizes, chosen[count - 1]->sizes);
+			chosen[i]->clock
+				? range_scale((struct range){0.25, 4.4}, chosen[i]->clock->measured)
+				: range_hull(chosen[0]->sizes, chosen[count - 1]->sizes);
 		const struct kernel *kernel = kernel_find(chosen[i]->series->first->kernel);
 
 		figure_size_axis(figure, sizes);
