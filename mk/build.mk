@@ -52,7 +52,7 @@ $(PRECOMPILED).gch: $(BUILD)/compile.txt
 		$(COMPILE) -MD -MP -MF $(PRECOMPILED).d -MT $@ -x c-header -o $@ $(PRECOMPILED)
 
 $(BUILD)/obj/%.o: %.c $(PRECOMPILED).gch
-	$(call step,CC) $(COMPILE) $(if $(filter kernels/%,$<),,-include $(PRECOMPILED)) -MMD -MP -c -o $@ $<
+	$(call step,CC) $(COMPILE) $(if $(filter kernels/%,$<),$(KERNEL_CFLAGS),-include $(PRECOMPILED)) -MMD -MP -c -o $@ $<
 
 # Profiles and templates are compiled in, each under /calibrate/ and its path in this tree.
 RESOURCE_LIST := <gresource prefix="/calibrate">$(RESOURCES:%=<file>%</file>)</gresource>

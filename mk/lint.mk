@@ -4,8 +4,6 @@ LINT_FOLDERS := $(wildcard .ci bench calibrate events kernels mk packaging tests
 FILES ?= $(shell find $(LINT_FOLDERS) -type f)
 C_FILES = $(filter %.c %.h,$(FILES))
 SCRIPTS = $(shell awk 'FNR == 1 && /^(.!.*sh|. shellcheck shell=.*)$$/ { print FILENAME } { nextfile }' $(FILES))
-# How far the analyzer follows one function's paths. Its own default, 225000, takes thrice as long.
-ANALYZER_NODES ?= 75000
 
 .PHONY: lint lint-layers lint-format lint-tidy lint-shell format
 
@@ -22,8 +20,7 @@ lint-tidy:
 
 # Without carets clang does not count aloud the warnings that it hid in system headers.
 tidy/%.c:
-	@clang-tidy --quiet $*.c -- $(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS) -fno-caret-diagnostics \
-		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
+	@clang-tidy --quiet $*.c -- $(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS) -fno-caret-diagnostics
 
 # SC2317 takes a function that is only passed to another for unreachable.
 lint-shell:

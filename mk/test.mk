@@ -30,7 +30,10 @@ $(SUBJECTS): $(BUILD)/%: tests/%.c $(BUILD)/compile.txt
 # The benchmarks' programs are built too, so that they cannot fall behind.
 test-programs: $(PROGRAM) $(TEST_PROGRAMS) $(BENCH_PROGRAMS) $(SUBJECTS) $(BUILD)/simulated-pmu
 
-test: test-programs
+# Valgrind starts a static program in a quarter of the time, and test_sim starts it often.
+STATIC_WORKER := $(if $(wildcard $(shell $(CC) -print-file-name=libglib-2.0.a)),$(BUILD)/sim-worker)
+test: export STATIC_WORKER_PATH = $(abspath $(STATIC_WORKER))
+test: test-programs $(STATIC_WORKER)
 	$(RUN_TESTS) $(call longest_first,$(TEST_PROGRAMS) $(TEST_SCRIPTS))
 
 test-unit: test-programs

@@ -389,6 +389,8 @@ int main(void)
 	};
 
 	cmocka_set_test_filter(g_getenv("SIM_TEST"));
-	g_setenv("CALIBRATE_SIM_WORKER", g_getenv("CALIBRATE"), false);
+	const char *quick = g_getenv("STATIC_WORKER_PATH");
+
+	g_setenv("CALIBRATE_SIM_WORKER", quick && *quick ? quick : g_getenv("CALIBRATE"), false);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

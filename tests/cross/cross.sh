@@ -30,12 +30,14 @@ cross_fetch() {
 		libglib2.0-dev libjansson-dev libhwloc-dev libpfm4-dev
 }
 
-# Takes make's targets; by default, the program.
+# Takes make's targets; by default, the program. The kernels are compiled as users get them,
+# and the rest as is quickest.
 cross_make() {
 	local libraries=$sysroot/usr/lib/$triplet
 
 	PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=$libraries/pkgconfig PKG_CONFIG_PATH='' \
-		cross_alone make BUILD="$cross" CC="$triplet-gcc$compiler_options" AR="$triplet-ar" CFLAGS=-O2 \
+		cross_alone make BUILD="$cross" CC="$triplet-gcc$compiler_options" AR="$triplet-ar" \
+		CFLAGS=-Og KERNEL_CFLAGS=-O2 \
 		CPPFLAGS="-isystem $sysroot/usr/include -isystem $sysroot/usr/include/$triplet" \
 		LDFLAGS="-L$libraries -Wl,-rpath-link,$libraries ${CROSS_LDFLAGS-}" "$@" >/dev/null
 }
